@@ -1,0 +1,23 @@
+"""Learn the structure of discrete Bayesian networks by evolution."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that the command line starts without pandas or Numba.
+_HOMES = {
+    "Dataset": "data.dataset",
+    "InputError": "errors",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'evo_bn' has no attribute {name!r}")
+    return getattr(import_module(f"evo_bn.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Tables: reading, preparing, encoding and counting."""

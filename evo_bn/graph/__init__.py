@@ -1,0 +1,1 @@
+"""Graphs: the bit-row encoding, conversions, constraints and distances."""

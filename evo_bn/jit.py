@@ -1,0 +1,67 @@
+"""The one place that sets Numba's options and its disk cache."""
+
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+# Kernels mix NumPy scalars with Python's, which NumPy's own annotations reject.
+Array = Any
+
+# Without reference counting, passing tuples of arrays is free and compiling is quicker.
+# The price is that compiled code cannot allocate: callers pass in all working space.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_PACKAGE = Path(__file__).parent
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    folder = _cache_folder(function.__module__)
+    callers_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder)
+    try:
+        return cast(Function, numba.njit(nogil=True, cache=folder is not None, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = callers_folder
+
+
+def helper(function: Function) -> Function:
+    """Make a function callable from kernels. Called from Python, it runs as plain Python."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+@cache
+def _cache_folder(module: str) -> Path | None:
+    """A private folder named after all the source that `module` can reach; None if it is read-only.
+
+    Numba alone notices a change only in a kernel's own file, and would run stale helpers.
+    """
+    reached, waiting = set(), [module]
+    while waiting:
+        if (name := waiting.pop()) not in reached:
+            reached.add(name)
+            waiting += re.findall(r"^from (evo_bn[\w.]+) import", _source(name), re.MULTILINE)
+    key = f"{numba.config.BOUNDSCHECK}" + "".join(_source(name) for name in sorted(reached))
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("evo-bn"))
+    folder = root / hashlib.sha256(key.encode()).hexdigest()[:16]
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder
+
+
+@cache
+def _source(module: str) -> str:
+    path = _PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
+    return path.read_text(encoding="utf-8") if path.is_file() else ""

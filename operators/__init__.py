@@ -1,0 +1,1 @@
+"""Moves, mutations, recombination, initialisers and operator distributions."""
