@@ -1,43 +1,67 @@
 """A table encoded for learning."""
 
 from collections.abc import Hashable, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-MISSING = -1
+from evo_bn.data.column import MISSING
+from evo_bn.data.preparation import Preparation
+from evo_bn.data.preparing import prepare
+from evo_bn.data.reading import read_columns
+from evo_bn.data.recipe import Recipe
+from evo_bn.data.table import Source
+from evo_bn.errors import InputError
+
+__all__ = ["MISSING", "Dataset"]
 
 
 class Dataset:
-    """A table encoded once, for any number of runs. It holds no scores."""
+    """A table encoded once, for any number of runs. It holds no scores.
+
+    `table` is a DataFrame or a file's path, and the keywords are the fields of `Preparation`.
+    """
 
     names: tuple[Hashable, ...]
     states: tuple[tuple[Hashable, ...], ...]
-    codes: np.ndarray  # int16 [variable, row]; MISSING where unobserved
-    weights: np.ndarray | None  # float64 [row]
+    codes: np.ndarray  # int16 [variable, row], read-only; MISSING where unobserved
+    weights: np.ndarray | None  # float64 [row], read-only
     notes: tuple[str, ...]
+    recipe: Recipe
 
-    def __init__(self, table: pd.DataFrame) -> None:
-        columns = [table[name].astype("category").cat for name in table]
-        self.names = tuple(table.columns)
-        self.states = tuple(tuple(column.categories) for column in columns)
-        self.codes = np.array([column.codes for column in columns], np.int16)
-        self.weights, self.notes = None, ()
+    def __init__(self, table: Source, **settings: Any) -> None:
+        preparation = Preparation(**settings)
+        self._fill(*prepare(read_columns(table, preparation), preparation))
 
     @classmethod
     def from_codes(
         cls,
         names: Sequence[Hashable],
         states: Sequence[Sequence[Hashable]],
-        codes: np.ndarray,
-        weights: np.ndarray | None = None,
+        codes: ArrayLike,
+        weights: ArrayLike | None = None,
     ) -> Self:
+        """A dataset from a copy of `codes` [variable, row], which index each variable's states."""
+        return cls.assemble(Recipe.for_states(names, states), np.array(codes), weights, ())
+
+    @classmethod
+    def assemble(
+        cls, recipe: Recipe, codes: np.ndarray, weights: ArrayLike | None, notes: Sequence[str]
+    ) -> Self:
+        """A dataset that takes over `codes` without copying them."""
         dataset = cls.__new__(cls)
-        dataset.names, dataset.states = tuple(names), tuple(map(tuple, states))
-        dataset.codes = np.ascontiguousarray(codes, np.int16)
-        dataset.weights, dataset.notes = weights, ()
+        dataset._fill(recipe, codes, weights, notes)
         return dataset
+
+    def _fill(
+        self, recipe: Recipe, codes: np.ndarray, weights: ArrayLike | None, notes: Sequence[str]
+    ) -> None:
+        """Every dataset is made here, so none reaches a kernel unchecked."""
+        self.recipe, self.names, self.states, self.notes = recipe, recipe.names, recipe.states, tuple(notes)
+        self.codes = _checked_codes(codes, recipe)
+        self.weights = None if weights is None else _checked_weights(weights, self.rows)
 
     @property
     def rows(self) -> int:
@@ -46,3 +70,63 @@ class Dataset:
     @property
     def arities(self) -> np.ndarray:
         return np.array([len(labels) for labels in self.states], np.int64)
+
+    def take(self, rows: ArrayLike) -> Self:
+        """The rows at these indices, or under this mask, with the same states and recipe."""
+        try:
+            chosen = np.arange(self.rows)[rows]
+        except IndexError as error:
+            raise InputError(f"Cannot take these rows: {error}.") from None
+        weights = None if self.weights is None else self.weights[chosen]
+        return self.assemble(self.recipe, self.codes.take(chosen, axis=1), weights, self.notes)
+
+    def with_codes(self, codes: ArrayLike) -> Self:
+        """A copy of other codes, with the same states, weights and recipe."""
+        return self.assemble(self.recipe, np.array(codes), self.weights, self.notes)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The prepared rows as `category` columns."""
+        variables = zip(self.names, self.states, self.codes, strict=True)
+        return pd.DataFrame(
+            {name: pd.Categorical.from_codes(codes, list(labels)) for name, labels, codes in variables}
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A copy sent to a worker is rebuilt, so its arrays are read-only too.
+        return self.assemble, (self.recipe, self.codes, self.weights, self.notes)
+
+    def __repr__(self) -> str:
+        return f"<Dataset of {len(self.names):,} variables and {self.rows:,} rows>"
+
+
+def _checked_codes(codes: np.ndarray, recipe: Recipe) -> np.ndarray:
+    if codes.ndim != 2 or len(codes) != len(recipe.rules):
+        raise InputError(f"The codes must have the shape ({len(recipe.rules)}, rows), not {codes.shape}.")
+    if not codes.size:
+        raise InputError("A dataset needs at least one variable and one row.")
+    if codes.dtype.kind not in "iub":
+        raise InputError(f"The codes must be integers, not {codes.dtype}.")
+    for rule, low, high in zip(
+        recipe.rules, codes.min(axis=1).tolist(), codes.max(axis=1).tolist(), strict=True
+    ):
+        if low < MISSING or high >= len(rule.states):
+            bad = low if low < MISSING else high
+            raise InputError(
+                f"{rule.name!r} has the code {bad}, outside {MISSING} to {len(rule.states) - 1}."
+            )
+    return _read_only(np.ascontiguousarray(codes, np.int16))
+
+
+def _checked_weights(given: ArrayLike, rows: int) -> np.ndarray:
+    weights = np.asarray(given)
+    if weights.shape != (rows,) or weights.dtype.kind not in "iufb":
+        raise InputError(f"The weights must be {rows:,} numbers, one for each row.")
+    weights = weights.astype(np.float64)
+    if not (weights >= 0).all() or not 0 < weights.sum() < np.inf:
+        raise InputError("The weights must be finite, not negative and not all zero.")
+    return _read_only(weights)
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    array.flags.writeable = False
+    return array

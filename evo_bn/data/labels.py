@@ -1,0 +1,79 @@
+"""Labels and names: which spellings mean the same, and in what order states come."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable
+from datetime import datetime, time
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from evo_bn.data.numbers import PLAIN_NUMBER
+
+Label = str | int | float | bool
+
+_NUMBER = re.compile(rf"[+-]?{PLAIN_NUMBER}")
+_INTEGER = re.compile(r"[+-]?[0-9]{1,100}")
+
+
+def as_label(value: Any) -> Label:
+    """The value as a JSON scalar: itself if it is one, otherwise its text."""
+    if isinstance(value, np.float32 | np.float16 | Decimal):
+        value = float(str(value))
+    elif isinstance(value, np.number | np.bool_ | np.str_):
+        value = value.item()
+    if type(value) in (str, int, bool) or (type(value) is float and math.isfinite(value)):
+        return value
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def tidy_number(number: float) -> Label:
+    """2.0 as 2, since a column of integers turns into floats as soon as a cell is empty."""
+    return int(number) if number.is_integer() and abs(number) < 2**53 else as_label(number)
+
+
+def number_in(text: str) -> Label | None:
+    """The number that the text plainly spells. Long integers stay exact."""
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    if _NUMBER.fullmatch(text) and math.isfinite(float(text)):
+        return tidy_number(float(text))
+    return None
+
+
+def identity(label: Label, keep_case: bool = False) -> Label:
+    """What all spellings of one state have in common."""
+    text = " ".join(unicodedata.normalize("NFC", str(label)).split())
+    if (number := number_in(text)) is not None:
+        return number
+    folded = text.casefold()
+    short = sum(map(str.isalpha, text)) <= 2 and folded != "no"
+    return text if keep_case or short else folded
+
+
+def state_order(label: Label) -> tuple[Any, ...]:
+    """A sort key: numbers by size, then text by alphabet."""
+    key = identity(label)
+    return (1, key.casefold(), str(label)) if isinstance(key, str) else (0, key, str(label))
+
+
+def unused_label(wanted: str, taken: Iterable[Hashable]) -> str:
+    """`wanted`, in as many brackets as set it apart from the labels taken."""
+    folded = {str(label).casefold() for label in taken}
+    while wanted.casefold() in folded:
+        wanted = f"({wanted})"
+    return wanted
+
+
+def listed(labels: Iterable[object], most: int = 5) -> str:
+    """The first few labels, for a message of one line."""
+    shown = [text if len(text) <= 40 else f"{text[:36]}..." for text in map(repr, labels)]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"

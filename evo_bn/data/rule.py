@@ -1,0 +1,67 @@
+"""How one column's cells become state codes, for the training rows and for new ones alike."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from evo_bn.data.column import MISSING, Column
+from evo_bn.data.labels import Label, identity
+from evo_bn.data.limits import check_states
+from evo_bn.errors import InputError
+
+UNSEEN = -2
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The states are the bins (if any), then the labels, then the pool and the state of empty cells."""
+
+    name: Label
+    states: tuple[Label, ...]
+    kind: Literal["labels", "numbers", "dates"] = "labels"
+    cuts: tuple[float, ...] = ()  # each bin's upper end, included; dates in seconds since 1970
+    pooled: tuple[Label, ...] = ()  # the labels that share `pool_state`
+    pool_state: int = MISSING
+    empty_state: int = MISSING
+    markers: tuple[str, ...] = ()  # cells that count as empty
+    keep_case: bool = False
+    day_first: bool | None = None
+
+    def __post_init__(self) -> None:
+        check_states(self.name, len(self.states))
+        if not self.states or len(set(self.states)) < len(self.states):
+            raise InputError(f"The states of {self.name!r} must be distinct, and at least one.")
+        named = (self.pool_state, self.empty_state, len(self.cuts))
+        if not all(type(state) is int and MISSING <= state < len(self.states) for state in named):
+            raise InputError(f"The rule for {self.name!r} refers to a state that it does not have.")
+        if self.kind not in ("labels", "numbers", "dates") or not (np.diff(self.cuts) > 0).all():
+            raise InputError(f"The rule for {self.name!r} needs a known kind and rising cuts.")
+
+    def codes(self, column: Column, day_first: bool | None = None) -> np.ndarray:
+        """The code of each of the column's distinct values; UNSEEN for one that fits no state."""
+        codes = np.full(len(column.values), UNSEEN, np.int16)
+        if self.kind != "labels":
+            sizes = self._sizes(column, day_first)
+            known = ~np.isnan(sizes)
+            codes[known] = np.searchsorted(self.cuts, sizes[known])
+        rest = np.flatnonzero(codes == UNSEEN)
+        codes[rest] = self._look_up(column.labels(rest))
+        codes[column.among(self.markers) | (column.blank & (codes == UNSEEN))] = self.empty_state
+        return codes
+
+    def _sizes(self, column: Column, day_first: bool | None) -> np.ndarray:
+        return column.amounts
+
+    def _look_up(self, labels: list[Label]) -> list[int]:
+        known = [(label, code) for code, label in enumerate(self.states)]
+        known += [(label, self.pool_state) for label in self.pooled]
+        # The exact spelling comes first, because declared states may differ in nothing but case.
+        exact = {str(label): code for label, code in known}
+        alike = {identity(label, self.keep_case): code for label, code in reversed(known)}
+        return [
+            exact[text]
+            if (text := str(label)) in exact
+            else alike.get(identity(label, self.keep_case), UNSEEN)
+            for label in labels
+        ]
