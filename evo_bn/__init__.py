@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Dataset": "data.dataset",
     "InputError": "errors",
+    "Network": "network.network",
 }
 __all__ = sorted(_HOMES)
 

@@ -1,0 +1,1 @@
+"""Fitted tables, sampling, exact inference and file formats."""

@@ -1,0 +1,42 @@
+"""Tables estimated from data."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from evo_bn.data.dataset import MISSING, Dataset
+from evo_bn.settings import Settings
+
+
+class Fitting(Settings):
+    """How tables are estimated: with a BDeu prior, by Laplace's rule or by maximum likelihood."""
+
+    method: Literal["bdeu", "laplace", "ml"] = "bdeu"
+    equivalent_sample_size: float = Field(1.0, gt=0, allow_inf_nan=False)
+
+    def pseudocount(self, cells: int) -> float:
+        return {"bdeu": self.equivalent_sample_size / cells, "laplace": 1.0, "ml": 0.0}[self.method]
+
+
+def cell_numbers(codes: np.ndarray, variables: Sequence[int], shape: Sequence[int]) -> np.ndarray:
+    """Each row's position in a flattened table over `variables`."""
+    cells = np.zeros(codes.shape[1], np.intp)
+    for variable, arity in zip(variables, shape, strict=True):
+        cells *= arity
+        cells += codes[variable]
+    return cells
+
+
+def fit_table(dataset: Dataset, family: Sequence[int], shape: Sequence[int], fitting: Fitting) -> np.ndarray:
+    """The table of the family's last member, from the rows in which all its members are observed."""
+    cells, weights = cell_numbers(dataset.codes, family, shape), dataset.weights
+    if any(dataset.codes[member].min(initial=0) == MISSING for member in family):
+        complete = (dataset.codes[list(family)] != MISSING).all(axis=0)
+        cells, weights = cells[complete], None if weights is None else weights[complete]
+    size = math.prod(shape)
+    counts = np.bincount(cells, weights, size).reshape(shape) + fitting.pseudocount(size)
+    totals = counts.sum(axis=-1, keepdims=True)
+    return np.divide(counts, totals, out=np.full(shape, 1 / shape[-1]), where=totals > 0)

@@ -1,0 +1,1 @@
+"""Network files as other tools read and write them."""

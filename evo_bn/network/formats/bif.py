@@ -1,0 +1,130 @@
+"""BIF, as bnlearn, pgmpy, aGrUM and JavaBayes write it."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from evo_bn.errors import InputError, unknown
+from evo_bn.network.formats.draft import Draft, not_a_bayesian_network, numbers
+from evo_bn.network.formats.scanning import blocks, excerpt, statements, without_comments, words
+from evo_bn.network.formats.spelling import Alphabet
+
+# pyAgrum reserves the keywords, and pgmpy takes "table1" anywhere in a name for the start of a table.
+_FREE = r"(?!(?:network|variable|probability|property|type|discrete|default|table)$)"
+_IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_.-]*"
+ALPHABET = Alphabet(
+    name=rf"{_FREE}(?!.*(?:table|default)[0-9eE.-]){_IDENTIFIER}",
+    state=rf"{_FREE}(?:{_IDENTIFIER}|-?[0-9]+|[0-9]+[A-DF-Za-df-z_][A-Za-z0-9_]*)",
+    ignores_case=True,
+)
+
+_COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
+_HEADING = re.compile(r"(network|variable|probability)\b\s*+(.*)", re.S | re.I)
+_TYPE = re.compile(r"type\s++discrete\s*+\[\s*+(\d{1,9})\s*+\]\s*+\{(.*)\}", re.S | re.I)
+
+
+def read(text: str) -> Draft:
+    draft, families = Draft(), []
+    for heading, body in blocks(without_comments(text, _COMMENT)):
+        found = _HEADING.fullmatch(heading)
+        if not found:
+            raise InputError(f"Expected 'network', 'variable' or 'probability', not {excerpt(heading)}.")
+        keyword, subject = found[1].lower(), found[2]
+        if keyword == "variable":
+            name = " ".join(words(subject))
+            draft.add_variable(name, _states(name, body))
+        elif keyword == "probability":
+            child, bar, parents = subject.removeprefix("(").removesuffix(")").partition("|")
+            names = (
+                _names(child) + _names(parents) if bar and '"' not in child else words(child + bar + parents)
+            )
+            families.append((names or [""], body))
+    for (name, *parent_names), _ in families:
+        draft.add_parents(name, parent_names)
+    shapes = draft.shapes()
+    for (name, *_), body in families:
+        draft.tables[name] = _table(draft, name, shapes[name], body)
+    return draft
+
+
+def _names(text: str) -> list[str]:
+    """A list of names. Where commas separate them, a bare name may hold spaces."""
+    if "," in text and '"' not in text:
+        return [name for part in text.split(",") if (name := " ".join(part.split()))]
+    return words(text)
+
+
+def _states(name: str, body: str) -> list[str]:
+    for statement in statements(body):
+        if found := _TYPE.fullmatch(statement):
+            states = _names(found[2])
+            if len(states) != int(found[1]):
+                raise InputError(f"{name!r} declares {found[1]} states but lists {len(states)}.")
+            return states
+        if statement.lower().split()[:2] == ["type", "continuous"]:
+            raise not_a_bayesian_network(name, "continuous")
+    raise InputError(f"The variable {name!r} has no line like 'type discrete [ 2 ] {{ yes, no }};'.")
+
+
+def _table(draft: Draft, name: str, shape: tuple[int, ...], body: str) -> np.ndarray:
+    table, rows = np.full(shape, np.nan), []
+    for statement in statements(body):
+        if statement[0] == "(":
+            rows.append(statement[1:].rpartition(")"))
+            continue
+        keyword, *rest = statement.split(maxsplit=1)
+        if keyword.lower() == "table":  # here the variable itself varies slowest
+            table[...] = np.moveaxis(numbers("".join(rest), (shape[-1], *shape[:-1]), name), 0, -1)
+        elif keyword.lower() == "default":
+            table[...] = numbers("".join(rest), shape[-1:], name)
+        elif keyword.lower() != "property":
+            raise InputError(f"The table of {name!r} holds {excerpt(statement)}.")
+    if rows:
+        positions = _positions(draft, name, [labels for labels, _, _ in rows])
+        values = numbers(" ".join([values for _, _, values in rows]), (len(rows), shape[-1]), name)
+        table.reshape(-1, shape[-1])[positions] = values
+    if np.isnan(table).any():
+        gap = np.unravel_index(np.isnan(table).argmax(), shape)
+        labels = ", ".join(draft.states[parent][gap[axis]] for axis, parent in enumerate(draft.parents[name]))
+        raise InputError(f"The table of {name!r} has no probabilities for ({labels}).")
+    return table
+
+
+def _positions(draft: Draft, name: str, rows: list[str]) -> list[int]:
+    """The number of the configuration that each row names."""
+    parents = draft.parents[name]
+    codes = [{state: code for code, state in enumerate(draft.states[parent])} for parent in parents]
+    positions = []
+    for row in rows:
+        labels = _names(row + "," if len(parents) == 1 else row)
+        if len(labels) != len(parents):
+            raise InputError(
+                f"{name!r} has {len(parents)} parents, but a row of its table is {excerpt(row)}."
+            )
+        position = 0
+        for parent, known, label in zip(parents, codes, labels, strict=True):
+            if label not in known:
+                raise unknown(f"state of {parent!r} in the table of {name!r}:", label, known)
+            position = position * len(known) + known[label]
+        positions.append(position)
+    if len(set(positions)) < len(positions):
+        raise InputError(f"The table of {name!r} has two rows for the same states of its parents.")
+    return positions
+
+
+def write(draft: Draft) -> Iterator[str]:
+    yield "network unknown {\n}"
+    for name, states in draft.states.items():
+        yield f"variable {name} {{\n  type discrete [ {len(states)} ] {{ {', '.join(states)} }};\n}}"
+    for name, parents in draft.parents.items():
+        rows = draft.rows(name, ", ")
+        if parents:
+            yield f"probability ( {name} | {', '.join(parents)} ) {{"
+            for labels, row in zip(draft.configurations(name), rows, strict=True):
+                yield f"  ({', '.join(labels)}) {row};"
+        else:
+            yield f"probability ( {name} ) {{\n  table {rows[0]};"
+        yield "}"
+    if draft.legend:
+        yield f"// {draft.legend}"

@@ -1,0 +1,75 @@
+"""A network as a file spells it: all names are text, and nothing is checked yet."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+
+import numpy as np
+
+from evo_bn.errors import InputError, unknown
+from evo_bn.network.checks import checked_labels, table_shapes
+
+
+@dataclass
+class Draft:
+    """What readers fill and writers print. A table's axes are the parents in order, then the variable."""
+
+    states: dict[str, Sequence[str]] = field(default_factory=dict)
+    parents: dict[str, Sequence[str]] = field(default_factory=dict)
+    tables: dict[str, np.ndarray] = field(default_factory=dict)
+    legend: str = ""  # what the format cannot hold, for a comment
+
+    def add_variable(self, name: str, states: Sequence[str]) -> None:
+        if name in self.states:
+            raise InputError(f"The variable {name!r} is declared twice.")
+        checked_labels(states, f"states of {name!r}")
+        self.states[name] = states
+
+    def add_parents(self, name: str, parents: Sequence[str]) -> None:
+        for member in (name, *parents):
+            if member not in self.states:
+                raise unknown("variable", member, self.states)
+        if name in self.parents:
+            raise InputError(f"The variable {name!r} has two tables.")
+        self.parents[name] = parents
+
+    def parent_positions(self) -> list[list[int]]:
+        positions = {name: position for position, name in enumerate(self.states)}
+        for name in self.states:
+            if name not in self.parents:
+                raise InputError(f"The variable {name!r} has no table.")
+        return [[positions[parent] for parent in self.parents[name]] for name in self.states]
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """Each table's shape, or a refusal if they are too large."""
+        shapes = table_shapes(list(self.states), list(self.states.values()), self.parent_positions())
+        return dict(zip(self.states, shapes, strict=True))
+
+    def configurations(self, name: str) -> Iterator[tuple[str, ...]]:
+        return product(*(self.states[parent] for parent in self.parents[name]))
+
+    def rows(self, name: str, separator: str = " ") -> list[str]:
+        """The table as text, a row per configuration, in digits that read back exactly."""
+        table = self.tables[name]
+        # Printing a float is slow, and tables repeat their values.
+        values, positions = np.unique(table, return_inverse=True)
+        texts = np.array([np.format_float_positional(value, trim="0") for value in values.tolist()], object)
+        return [separator.join(row) for row in texts[positions.reshape(-1, table.shape[-1])].tolist()]
+
+
+def numbers(text: str, shape: Sequence[int], name: str) -> np.ndarray:
+    """Numbers separated by spaces or commas, as part of `name`'s table."""
+    words = text.replace(",", " ").split()
+    if len(words) != math.prod(shape):
+        raise InputError(
+            f"The table of {name!r} has {len(words):,} values where it needs {math.prod(shape):,}."
+        )
+    try:
+        return np.array(words, np.float64).reshape(shape)
+    except ValueError as error:
+        raise InputError(f"The table of {name!r} holds more than numbers: {str(error)[:80]}.") from None
+
+
+def not_a_bayesian_network(name: str, kind: str) -> InputError:
+    return InputError(f"{name!r} is a {kind} node, so this is not a discrete Bayesian network.")

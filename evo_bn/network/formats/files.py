@@ -1,0 +1,119 @@
+"""Reading and writing a network by its file's name."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Callable, Iterator
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from charset_normalizer import from_bytes
+
+from evo_bn.errors import InputError
+from evo_bn.files import atomic
+from evo_bn.network.formats import bif, graphs, hugin, xdsl, xmlbif
+from evo_bn.network.formats.draft import Draft
+from evo_bn.network.formats.spelling import Alphabet, restore, spell
+from evo_bn.network.network import Network
+
+MAX_FILE_BYTES = 2**28  # after unzipping
+BUNDLED = {path.stem: path for path in sorted((Path(__file__).parents[1] / "bundled").glob("*.bif"))}
+
+
+class Format(NamedTuple):
+    alphabet: Alphabet
+    write: Callable[[Draft], Iterator[str]]
+    read: Callable[[str], Draft] | None = None
+
+
+_XMLBIF = Format(xmlbif.ALPHABET, xmlbif.write, xmlbif.read)
+_DOT = Format(graphs.DOT_ALPHABET, graphs.write_dot)
+FORMATS = {
+    ".bif": Format(bif.ALPHABET, bif.write, bif.read),
+    ".xmlbif": _XMLBIF,
+    ".bifxml": _XMLBIF,
+    ".xml": _XMLBIF,
+    ".net": Format(hugin.ALPHABET, hugin.write, hugin.read),
+    ".xdsl": Format(xdsl.ALPHABET, xdsl.write, xdsl.read),
+    ".dot": _DOT,
+    ".gv": _DOT,
+    ".graphml": Format(graphs.GRAPHML_ALPHABET, graphs.write_graphml),
+    ".txt": Format(graphs.MODEL_STRING_ALPHABET, graphs.write_model_string),
+}
+
+
+def load(source: str | PathLike[str]) -> Network:
+    try:
+        path = _locate(Path(source).expanduser())
+        return _parse(_read_text(path), _suffix(path))
+    except InputError as error:
+        raise InputError(f"Cannot read the network {source}. {error}") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(
+            f"Cannot read the network {source}. {getattr(error, 'strerror', None) or error}."
+        ) from None
+
+
+def save(network: Network, path: Path) -> list[str]:
+    suffix, notes = _suffix(path), []
+    if suffix == ".json":
+        text = json.dumps({"network": network.to_json()})
+    else:
+        draft, notes = spell(network, FORMATS[suffix].alphabet)
+        text = "\n".join(FORMATS[suffix].write(draft))
+    content = f"{text}\n".encode()
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"{path} would exceed {MAX_FILE_BYTES >> 20} MB, and could not be read back.")
+    with atomic(path) as temporary:
+        temporary.write_bytes(gzip.compress(content, 6, mtime=0) if _is_zipped(path) else content)
+    return notes
+
+
+def _locate(path: Path) -> Path:
+    """A user's own file or result comes before a bundled network of the same name."""
+    if (path / "result.json").is_file():
+        return path / "result.json"
+    if path.is_file():
+        return path
+    if str(path).lower() in BUNDLED:
+        return BUNDLED[str(path).lower()]
+    if path.is_dir():
+        raise InputError("The folder holds no result.json.")
+    raise InputError(f"There is no such file. The bundled networks are {', '.join(BUNDLED)}.")
+
+
+def _is_zipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def _suffix(path: Path) -> str:
+    suffix = Path(path.stem if _is_zipped(path) else path).suffix.lower()
+    if suffix != ".json" and suffix not in FORMATS:
+        raise InputError(f"The name of a network file must end in one of {', '.join(FORMATS)} or .json.")
+    return suffix
+
+
+def _read_text(path: Path) -> str:
+    with gzip.open(path) if _is_zipped(path) else path.open("rb") as file:
+        content = file.read(MAX_FILE_BYTES + 1)
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"It is larger than {MAX_FILE_BYTES >> 20} MB.")
+    decoded = from_bytes(content, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=100).best()
+    if decoded is None:
+        raise InputError("It is not text.")
+    return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _parse(text: str, suffix: str) -> Network:
+    if suffix == ".json":
+        try:
+            return Network.from_json(json.loads(text)["network"])
+        except (json.JSONDecodeError, RecursionError, KeyError, TypeError):
+            raise InputError('Expected JSON with the key "network", as in a result.json.') from None
+    if suffix == ".bif" and text.lstrip().startswith("<"):  # Weka gives XMLBIF this ending
+        suffix = ".xmlbif"
+    read = FORMATS[suffix].read
+    if read is None:
+        raise InputError(f"A {suffix} file holds a graph but no probabilities.")
+    return restore(read(text), text)

@@ -1,0 +1,78 @@
+"""Hugin's NET language, as Hugin, bnlearn and aGrUM write it."""
+
+import math
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from evo_bn.errors import InputError
+from evo_bn.network.formats.draft import Draft, not_a_bayesian_network, numbers
+from evo_bn.network.formats.scanning import blocks, excerpt, statements, without_comments, words
+from evo_bn.network.formats.spelling import Alphabet
+
+# pgmpy splits states at spaces, commas and brackets, and takes "node " anywhere for a declaration.
+ALPHABET = Alphabet(
+    name=r"(?!(?:net|potential|data|.*node)$)[A-Za-z_][A-Za-z0-9_]*",
+    state=r"(?!.*(?:/[/*]|data=))[!#$%&'*+\-./0-9:;<=>?@A-Z\[\]^_`a-z{|}~]+",
+)
+
+_OTHER_KINDS = ("decision", "utility", "continuous", "function")
+_POTENTIAL = re.compile(r"potential\s*+\((.*)\)", re.S)
+
+
+def read(text: str) -> Draft:
+    draft, potentials = Draft(), []
+    for heading, body in blocks(without_comments(text, r"%[^\n]*+")):
+        *kinds, name = heading.split() or [""]
+        if found := _POTENTIAL.fullmatch(heading):
+            potentials.append((words(found[1]) or [""], _attributes(body)))
+        elif kinds in (["node"], ["discrete", "node"]):
+            states = _attributes(body).get("states", "")
+            draft.add_variable(name, words(states.removeprefix("(").removesuffix(")")))
+        elif other := [kind for kind in kinds if kind in _OTHER_KINDS]:
+            raise not_a_bayesian_network(name, other[0])
+        elif kinds[:1] == ["class"]:
+            raise InputError(f"{name!r} is a class. Save it from Hugin as a plain network.")
+        elif heading.split()[:1] != ["net"]:
+            raise InputError(f"Expected 'net', 'node' or 'potential', not {excerpt(heading)}.")
+    for (name, *parents), _ in potentials:
+        draft.add_parents(name, parents)
+    shapes = draft.shapes()
+    for (name, *_), attributes in potentials:
+        draft.tables[name] = _table(name, shapes[name], attributes)
+    return draft
+
+
+def _attributes(body: str) -> dict[str, str]:
+    pairs = (statement.partition("=") for statement in statements(body))
+    return {key.strip(): value.strip() for key, _, value in pairs}
+
+
+def _table(name: str, shape: tuple[int, ...], attributes: dict[str, str]) -> np.ndarray:
+    """Hugin's rows are weights, which need not sum to 1."""
+    if "data" not in attributes:
+        raise InputError(f"The potential of {name!r} has no data. Tables given by expressions are not read.")
+    weights = numbers(attributes["data"].replace("(", " ").replace(")", " "), shape, name)
+    with np.errstate(all="ignore"):
+        sums = weights.sum(axis=-1, keepdims=True)
+    if weights.min() < 0 or not 0 < sums.min() <= sums.max() < math.inf:
+        raise InputError(f"The table of {name!r} has a negative weight, or a row without a positive sum.")
+    return np.where(np.abs(sums - 1) > 1e-12, weights / sums, weights)
+
+
+def write(draft: Draft) -> Iterator[str]:
+    yield "net\n{\n}"
+    for name, states in draft.states.items():
+        quoted = " ".join(f'"{state}"' for state in states)
+        yield f"node {name}\n{{\n  states = ({quoted});\n}}"
+    for name, parents in draft.parents.items():
+        rows = [f"({row})" for row in draft.rows(name)]
+        for size in reversed(draft.tables[name].shape[:-1]):
+            rows = [
+                "(" + "\n    ".join(rows[start : start + size]) + ")" for start in range(0, len(rows), size)
+            ]
+        family = f"{name} | {' '.join(parents)}" if parents else name
+        yield f"potential ({family})\n{{\n  data = {rows[0]};\n}}"
+    if draft.legend:
+        yield f"% {draft.legend}"

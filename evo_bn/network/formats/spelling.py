@@ -1,0 +1,122 @@
+"""Names that a format can hold, and the legend that brings the real ones back.
+
+The legend is one line of JSON in a comment, so other tools pass over it. It also carries the recipe.
+"""
+
+import json
+import re
+import unicodedata
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any, NamedTuple
+
+from evo_bn.data.recipe import Recipe
+from evo_bn.errors import InputError
+from evo_bn.network.checks import check_version
+from evo_bn.network.formats.draft import Draft
+from evo_bn.network.network import Network
+
+_LEGEND_VERSION = 1
+_LEGEND = re.compile(r"^[ \t]*+(?://|%|<!--) evo-bn legend (\{.*)", re.MULTILINE)
+# What would end a comment, or be taken for syntax by readers that search a file for keywords.
+_ACTIVE = re.compile(r"[=/<>]|-(?=-)|(?<=node) |(?<=potential)[ (]")
+_SIGNS = {"<=": "le", "≤": "le", ">=": "ge", "≥": "ge", "<": "lt", ">": "gt", "+": "plus", "%": "pct"}
+_SIGN = re.compile("|".join(map(re.escape, _SIGNS)) + r"|(?<!\w)-(?=\d|inf)")
+
+
+class Alphabet(NamedTuple):
+    """Patterns for the names and states that a format's readers accept."""
+
+    name: str
+    state: str | None = None  # None if the format holds only the graph
+    ignores_case: bool = False  # in the names of variables
+
+
+def spell(network: Network, alphabet: Alphabet) -> tuple[Draft, list[str]]:
+    """The network in a format's alphabet, and notes on what was renamed."""
+    names = _spellings(network.names, alphabet.name, alphabet.ignores_case)
+    draft, notes = Draft(), []
+    legend: dict[str, Any] = {"names": _changed(names, network.names), "states": {}}
+    if renamed := _renamed(names, network.names):
+        notes.append(f"Renamed variables for this format: {renamed}.")
+    for variable, name in enumerate(names):
+        draft.parents[name] = [names[parent] for parent in network.parents[variable]]
+        if alphabet.state:
+            labels = network.states[variable]
+            draft.states[name] = states = _spellings(labels, alphabet.state)
+            draft.tables[name] = network.tables[variable]
+            if changed := _changed(states, labels):
+                legend["states"][name] = changed
+            if renamed := _renamed(states, labels):
+                notes.append(f"Renamed states of {network.names[variable]!r} for this format: {renamed}.")
+    if alphabet.state and network.recipe != Recipe.for_states(network.names, network.states):
+        # Pooled labels are rare answers from the data, which a shared network file should not reveal.
+        rules = tuple(replace(rule, pooled=()) for rule in network.recipe.rules)
+        legend["recipe"] = replace(network.recipe, rules=rules).to_json()
+    if any(legend.values()):
+        text = json.dumps({"format": _LEGEND_VERSION, **legend}, separators=(",", ":"))
+        draft.legend = "evo-bn legend " + _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return draft, notes
+
+
+def restore(draft: Draft, text: str) -> Network:
+    """The network of a draft, with the names in the legend of the `text` that it was read from."""
+    parents = draft.parent_positions()
+    found = _LEGEND.search(text) if "evo-bn legend" in text else None
+    try:
+        legend = json.JSONDecoder().raw_decode(found[1])[0] if found else {"format": _LEGEND_VERSION}
+        check_version(legend["format"], _LEGEND_VERSION)
+        names = [legend.get("names", {}).get(name, name) for name in draft.states]
+        states = [
+            [legend.get("states", {}).get(name, {}).get(state, state) for state in spelt]
+            for name, spelt in draft.states.items()
+        ]
+        recipe = Recipe.from_json(legend["recipe"]) if "recipe" in legend else None
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError(
+            f"The 'evo-bn legend' comment cannot be read ({error}). Mend or delete it."
+        ) from None
+    tables = [draft.tables[name] for name in draft.states]
+    return Network(names, states, parents, tables, recipe and _still_valid(recipe, names, states))
+
+
+def _still_valid(stored: Recipe, names: list[Hashable], states: list[list[Hashable]]) -> Recipe:
+    """The stored rules, except for variables that someone has since edited in the file."""
+    kept = {(rule.name, rule.states): rule for rule in stored.rules}
+    plain = Recipe.for_states(names, states).rules
+    return replace(stored, rules=tuple(kept.get((rule.name, rule.states), rule) for rule in plain))
+
+
+def _spellings(labels: Sequence[Hashable], allowed: str, ignore_case: bool = False) -> list[str]:
+    """A distinct spelling for each label. Those that are allowed as they stand have first choice."""
+    spellings, taken = {}, set()
+    fits = re.compile(allowed).fullmatch
+    for position in sorted(range(len(labels)), key=lambda position: not fits(str(labels[position]))):
+        for spelling in _candidates(str(labels[position]), position):
+            key = spelling.lower() if ignore_case else spelling
+            if key not in taken and fits(spelling):
+                taken.add(key)
+                spellings[position] = spelling
+                break
+    return [spellings[position] for position in range(len(labels))]
+
+
+def _candidates(text: str, position: int) -> Iterator[str]:
+    yield text
+    in_words = _SIGN.sub(lambda found: f" {_SIGNS.get(found[0], 'minus')} ", text)
+    in_ascii = unicodedata.normalize("NFKD", re.sub(r"\W", " ", in_words)).encode("ascii", "ignore").decode()
+    if stem := "_".join(re.findall(r"\w+", in_ascii)):
+        stem = stem if stem[0].isalpha() else f"x{stem}"
+        yield from (stem, f"{stem}_", f"{stem}_{position + 1}")
+    yield from (f"x{number}" for number in count(position + 1))
+
+
+def _changed(spellings: Sequence[str], labels: Sequence[Hashable]) -> dict[str, Hashable]:
+    """The labels that would not come back by themselves, numbers among them."""
+    return {spelling: label for spelling, label in zip(spellings, labels, strict=True) if spelling != label}
+
+
+def _renamed(spellings: Sequence[str], labels: Sequence[Hashable]) -> str:
+    pairs = [f"{label!r} as {new}" for new, label in _changed(spellings, labels).items() if new != str(label)]
+    return ", ".join(pairs[:4]) + (f" and {len(pairs) - 4} more" if len(pairs) > 4 else "")

@@ -1,0 +1,73 @@
+"""From the names, labels and raw values that users give to a network's positions and codes."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from evo_bn.data.dataset import MISSING, Dataset
+from evo_bn.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from evo_bn.network.network import Network, Rows
+
+Result = TypeVar("Result", pd.DataFrame, pd.Series)
+
+
+class Labels:
+    """Finds a label as it is or by its text, since command lines and most files hold only text."""
+
+    def __init__(self, labels: Sequence[Hashable], kind: str) -> None:
+        self._kind = kind
+        self._exact = {label: position for position, label in enumerate(labels)}
+        self._by_text = {str(label): position for position, label in enumerate(labels)}
+
+    def find(self, label: object) -> int | None:
+        exact = self._exact.get(label) if isinstance(label, Hashable) else None
+        return self._by_text.get(str(label)) if exact is None else exact
+
+    def index(self, label: object) -> int:
+        if (position := self.find(label)) is None:
+            raise unknown(self._kind, label, self._exact)
+        return position
+
+
+class NewRows(NamedTuple):
+    codes: np.ndarray
+    row_labels: pd.Index | None
+    notes: tuple[str, ...]
+
+    def label(self, result: Result) -> Result:
+        """Give a result these rows' index and notes."""
+        if self.row_labels is not None:
+            result.index = self.row_labels
+        result.attrs["notes"] = self.notes
+        return result
+
+
+def encode_evidence(network: "Network", evidence: Mapping[Any, Any]) -> dict[int, int]:
+    """Each variable's state. A value that is no state goes through the recipe, as a cell of a table would."""
+    if not isinstance(evidence, Mapping):
+        raise InputError(f"Evidence is a dictionary from names to values, not {evidence!r}.")
+    codes = {}
+    for name, value in evidence.items():
+        variable = network.index(name)
+        code = Labels(network.states[variable], "state").find(value)
+        if code is None and pd.api.types.is_scalar(value):
+            cell = pd.DataFrame({network.names[variable]: [value]})
+            code = int(network.recipe.apply(cell).codes[variable, 0])
+        if code is None or code == MISSING:
+            raise unknown(f"state of {name!r}:", value, network.states[variable])
+        codes[variable] = code
+    return codes
+
+
+def encode_rows(network: "Network", rows: "Rows") -> NewRows:
+    if not isinstance(rows, Dataset):
+        dataset = network.recipe.apply(rows)
+    elif (rows.names, rows.states) == (network.names, network.states):
+        dataset = rows
+    else:
+        dataset = network.recipe.apply(rows.to_frame())
+    return NewRows(dataset.codes, rows.index if isinstance(rows, pd.DataFrame) else None, dataset.notes)
