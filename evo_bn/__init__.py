@@ -9,6 +9,11 @@ __version__ = "0.1.0"
 _HOMES = {
     "Dataset": "data.dataset",
     "InputError": "errors",
+    "Cpdag": "graph.cpdag",
+    "distance": "graph.distance",
+    "learn": "search.learning",
+    "Result": "search.result",
+    "EP": "search.ep",
     "Network": "network.network",
 }
 __all__ = sorted(_HOMES)

@@ -10,7 +10,9 @@ from evo_bn.errors import InputError, unknown
 class Settings(BaseModel):
     """Frozen and checked on creation: an unknown or bad setting is an `InputError`."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, arbitrary_types_allowed=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, arbitrary_types_allowed=True, validate_default=True
+    )
 
     def __init__(self, /, **values: Any) -> None:
         try:

@@ -1,6 +1,7 @@
 """A table encoded for learning."""
 
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from evo_bn.data.column import MISSING
+from evo_bn.data.packing import Packed, pack
 from evo_bn.data.preparation import Preparation
 from evo_bn.data.preparing import prepare
 from evo_bn.data.reading import read_columns
@@ -34,6 +36,8 @@ class Dataset:
     def __init__(self, table: Source, **settings: Any) -> None:
         preparation = Preparation(**settings)
         self._fill(*prepare(read_columns(table, preparation), preparation))
+        if self.complete:
+            _ = self.packed  # now, so that no run pays for it
 
     @classmethod
     def from_codes(
@@ -70,6 +74,17 @@ class Dataset:
     @property
     def arities(self) -> np.ndarray:
         return np.array([len(labels) for labels in self.states], np.int64)
+
+    @cached_property
+    def complete(self) -> bool:
+        return bool(self.codes.min() > MISSING)
+
+    @cached_property
+    def packed(self) -> Packed:
+        """The layouts for counting."""
+        if not self.complete:
+            raise InputError("Scores need a complete table: prepare it with missing='state' or 'drop'.")
+        return pack(self.codes, self.arities, self.weights)
 
     def take(self, rows: ArrayLike) -> Self:
         """The rows at these indices, or under this mask, with the same states and recipe."""

@@ -1,0 +1,121 @@
+"""Machine operations that Numba lacks. Each body is what runs when the JIT is off."""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, type_callable
+from numba.np.arrayobj import populate_array
+
+from evo_bn.jit import Array, Function
+
+LANES = 32
+Callback = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)
+
+
+def _compiled_as(returns: Any, emit: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Have kernels replace each call of the decorated function by the instructions from `emit`."""
+
+    def register(function: Function) -> Function:
+        arity = function.__code__.co_argcount
+        typers = [lambda a: returns, lambda a, b: returns, lambda a, b, c: returns]
+        type_callable(function)(lambda context: typers[arity - 1])
+        lower_builtin(function, *[types.Any] * arity)(emit)
+        return function
+
+    return register
+
+
+def _on_stack(item: Any) -> Callable[[Function], Function]:
+    array_type = types.Array(item, 1, "C")
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        size = context.cast(builder, args[0], signature.args[0], types.intp)
+        data = builder.alloca(context.get_data_type(item), size)
+        stride = context.get_constant(types.intp, 8)
+        cgutils.memset(builder, data, builder.mul(size, stride), 0)
+        array = context.make_array(array_type)(context, builder)
+        populate_array(array, data=data, shape=[size], strides=[stride], itemsize=stride, meminfo=None)
+        return array._getvalue()
+
+    return _compiled_as(array_type, emit)
+
+
+# The next three give zeroed space that lasts until the caller returns. Never call them in a loop,
+# and ask for no more than a few items per variable: threads have small stacks.
+@_on_stack(types.int64)
+def stack_ints(size: int) -> Array:
+    return np.zeros(size, np.int64)
+
+
+@_on_stack(types.float64)
+def stack_floats(size: int) -> Array:
+    return np.zeros(size, np.float64)
+
+
+@_on_stack(types.uint64)
+def stack_words(size: int) -> Array:
+    return np.zeros(size, np.uint64)
+
+
+@_compiled_as(types.int64, lambda context, builder, signature, args: builder.ctpop(args[0]))
+def popcount(word: Array) -> int:
+    return int(word).bit_count()
+
+
+@_compiled_as(types.int64, lambda context, builder, signature, args: builder.cttz(args[0], cgutils.true_bit))
+def lowest_bit(word: Array) -> int:
+    return (int(word) & -int(word)).bit_length() - 1
+
+
+@_compiled_as(
+    types.uint64, lambda context, builder, signature, args: builder.bitcast(args[0], ir.IntType(64))
+)
+def float_as_word(value: float) -> Array:
+    return np.float64(value).view(np.uint64)
+
+
+@_compiled_as(
+    types.float64, lambda context, builder, signature, args: builder.bitcast(args[0], ir.DoubleType())
+)
+def word_as_float(word: Array) -> float:
+    return np.uint64(word).view(np.float64)
+
+
+def _emit_call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    function_type = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()])
+    return builder.call(builder.inttoptr(args[0], function_type.as_pointer()), [args[1]])
+
+
+@_compiled_as(types.float64, _emit_call)
+def call_back(address: int, value: float) -> float:
+    """Call a `Callback` by address. Passing the function itself would defeat the disk cache."""
+    return Callback(int(address))(value)
+
+
+def _emit_add_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    byte_vector, index_vector = ir.VectorType(ir.IntType(8), LANES), ir.VectorType(ir.IntType(32), LANES)
+    lanes, flags = (context.make_array(signature.args[i])(context, builder, args[i]) for i in (0, 1))
+    first = builder.insert_element(
+        byte_vector(None), builder.trunc(args[2], ir.IntType(8)), ir.IntType(32)(0)
+    )
+    amounts = builder.shuffle_vector(first, first, index_vector(None))
+    vectors = builder.bitcast(lanes.data, byte_vector.as_pointer())
+    with cgutils.for_range(builder, flags.nitems) as block:
+        word = builder.load(builder.gep(flags.data, [block.index]))
+        added = builder.select(
+            builder.bitcast(word, ir.VectorType(ir.IntType(1), LANES)), amounts, byte_vector(None)
+        )
+        address = builder.gep(vectors, [block.index])
+        builder.store(builder.add(builder.load(address, align=1), added), address, align=1)
+    return context.get_dummy_value()
+
+
+@_compiled_as(types.none, _emit_add_lanes)
+def add_lanes(lanes: Array, flags: Array, amount: int) -> None:
+    """Add `amount` to each byte of `lanes` whose bit is set in the uint32 array `flags`, 32 at a time."""
+    lanes += np.unpackbits(flags.view(np.uint8), bitorder="little") * np.uint8(amount)

@@ -1,0 +1,71 @@
+"""What a score is, and how to write one in Python."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from evo_bn.data.dataset import Dataset
+from evo_bn.scores.local import IN_PYTHON, NOTHING
+from evo_bn.settings import Settings
+
+Probability = Annotated[float, Field(gt=0, lt=1)]
+Finite = Annotated[float, Field(allow_inf_nan=False)]
+
+
+@dataclass(frozen=True)
+class Family:
+    """A child with its parents, as a score in Python sees them."""
+
+    child: Hashable
+    parents: tuple[Hashable, ...]
+    counts: np.ndarray  # float64 [parent configuration that occurs, state of the child]
+    configurations: float  # the number of parent configurations, whether they occur or not
+    parent_states: np.ndarray  # [parent configuration that occurs, parent]: indices of states
+    dataset: Dataset
+
+
+class Score(Settings):
+    """A decomposable score. To add one, subclass this and write `local`; fields are its settings.
+
+    The three settings here are a structure prior, in the score's own units.
+    """
+
+    arc_penalty: Finite = 0.0
+    parameter_penalty: Finite = 0.0
+    # (from, to, probability) triples; an arc not listed has probability ½.
+    arc_probabilities: tuple[tuple[str | int, str | int, Probability], ...] = ()
+
+    # Whether all DAGs of an equivalence class have one score.
+    equivalent: ClassVar[bool] = False
+    # Built-in scores name parts of the compiled formula instead of writing `local`.
+    fit: ClassVar[int] = IN_PYTHON
+    penalty: ClassVar[int] = NOTHING
+
+    def local(self, family: Family) -> float:
+        """The score of one family; higher is better."""
+        raise NotImplementedError(f"{type(self).__name__} must define local(self, family)")
+
+    def cost(self, amount: float, rows: float, variables: int) -> float:
+        """For a compiled penalty: the charge for a table of this size, or a test with this much freedom."""
+        return 0.0
+
+    def prior_rows(self) -> float:
+        """For a compiled Dirichlet fit: the equivalent sample size."""
+        return 0.0
+
+    def is_equivalent(self) -> bool:
+        """`equivalent`, unless the prior tells the directions of an edge apart."""
+        listed = set(self.arc_probabilities)
+        return self.equivalent and all((to, start, p) in listed or p == 0.5 for start, to, p in listed)
+
+
+class FunctionScore(Score):
+    """A score given as a function of a `Family`."""
+
+    function: Callable[[Family], float]
+
+    def local(self, family: Family) -> float:
+        return self.function(family)

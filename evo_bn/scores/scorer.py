@@ -1,0 +1,151 @@
+"""A score bound to a table: the way from Python into the scoring kernels."""
+
+import ctypes
+import math
+import threading
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from evo_bn.bits import to_set
+from evo_bn.data.counting import label_rows, new_tally
+from evo_bn.data.dataset import Dataset
+from evo_bn.data.sweep import new_sweep
+from evo_bn.errors import InputError
+from evo_bn.graph.encoding import Names
+from evo_bn.jit import Array, kernel
+from evo_bn.primitives import Callback
+from evo_bn.scores.base import Family, Score
+from evo_bn.scores.cache import new_cache
+from evo_bn.scores.local import IN_PYTHON, Formula, Scoring, local_score
+from evo_bn.scores.terms import new_terms
+
+CACHE_MEGABYTES = 512.0
+Answer = TypeVar("Answer")
+
+
+class Scorer:
+    """Owns the cache, which its threads share, and each thread's working space."""
+
+    def __init__(self, dataset: Dataset, score: Score, cache_megabytes: float = CACHE_MEGABYTES) -> None:
+        self.dataset, self.score, self._megabytes = dataset, score, cache_megabytes
+        self.variables = len(dataset.names)
+        self._packed = dataset.packed
+        self._cache = new_cache(self.variables, cache_megabytes)
+        self._threads = threading.local()
+        self._bridge = bridge = _Bridge(dataset, score, self._threads)
+        self._callback = Callback(bridge.answer)
+        self._formula = Formula(
+            score.fit,
+            score.penalty,
+            score.prior_rows(),
+            ctypes.cast(self._callback, ctypes.c_void_p).value or 0,
+            score.arc_penalty,
+            score.parameter_penalty,
+            _arc_terms(dataset, score),
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scorer, (self.dataset, self.score, self._megabytes)
+
+    def run(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
+        """Call a kernel whose first argument is a `Scoring`, and raise what a score in Python raised."""
+        answer = function(self._scoring(), *arguments)
+        if self._bridge.failure:
+            raise self._bridge.failure
+        return answer
+
+    @property
+    def requested(self) -> int:
+        """The local scores that this thread has requested."""
+        return int(self._scoring().requested[0])
+
+    def local(self, child: int, parents: Iterable[int]) -> float:
+        members = list(parents)
+        if child in members or not all(0 <= x < self.variables for x in (child, *members)):
+            raise InputError(f"There is no family of variable {child} with parents {members}.")
+        return self.run(local_score, child, to_set(members, self.variables))
+
+    def total(self, parents: Array) -> float:
+        """The score of a DAG given as parent sets [variable, word]."""
+        local = np.full((1, self.variables), np.nan)
+        self.run(rescore, parents[None], local)
+        return float(local.sum())
+
+    def _scoring(self) -> Scoring:
+        if not hasattr(self._threads, "scoring"):
+            packed = self._packed
+            spaces = new_terms(packed), new_tally(packed), new_sweep(packed)
+            counters = np.zeros(self.variables + 1, np.int64), np.zeros(1, np.int64)
+            self._threads.scoring = Scoring(packed, self._formula, self._cache, *spaces, *counters)
+        return self._threads.scoring
+
+
+@kernel
+def rescore(scoring: Scoring, graphs: Array, local: Array) -> None:
+    """Fill the NaNs of `local` [graph, variable] from `graphs` [graph, variable, word]."""
+    for graph in range(len(graphs)):
+        for child in range(local.shape[1]):
+            if np.isnan(local[graph, child]):
+                local[graph, child] = local_score(scoring, child, graphs[graph, child])
+
+
+class _Bridge:
+    """Answers the kernels' questions to the score object. An exception cannot cross a kernel, so it waits here."""
+
+    def __init__(self, dataset: Dataset, score: Score, threads: threading.local) -> None:
+        self.dataset, self.score, self.threads = dataset, score, threads
+        self.failure: BaseException | None = None
+
+    def answer(self, argument: float) -> float:
+        if not self.failure:
+            try:
+                return self._local(int(argument)) if self.score.fit == IN_PYTHON else self._cost(argument)
+            except BaseException as error:
+                self.failure = error
+        return 0.0
+
+    def _cost(self, amount: float) -> float:
+        packed = self.dataset.packed
+        return self.score.cost(amount, packed.total * packed.unit, len(packed.arities))
+
+    def _local(self, size: int) -> float:
+        scoring = self.threads.scoring
+        family = _family(
+            self.dataset, scoring, int(scoring.asked[size - 1]), np.sort(scoring.asked[: size - 1])
+        )
+        value = float(self.score.local(family))
+        if not math.isfinite(value):
+            raise InputError(
+                f"The score is {value} for {family.child!r} with parents {list(family.parents)}."
+            )
+        return value
+
+
+def _family(dataset: Dataset, scoring: Scoring, child: int, parents: Array) -> Family:
+    packed = scoring.packed
+    example_row = np.full(label_rows(packed, scoring.tally, parents), -1)
+    labels = scoring.tally.labels.astype(np.intp)
+    example_row[labels] = np.arange(len(labels))
+    occurs = example_row >= 0
+    example_row, arity = example_row[occurs], packed.arities[child]
+    cells = ((np.cumsum(occurs) - 1) * arity)[labels] + packed.codes[child]
+    counts = np.bincount(cells, packed.weights, len(example_row) * arity) * packed.unit
+    return Family(
+        dataset.names[child],
+        tuple(dataset.names[x] for x in parents),
+        counts.reshape(-1, arity),
+        math.prod(map(float, packed.arities[parents]), start=1.0),
+        packed.codes[parents[None], example_row[:, None]],
+        dataset,
+    )
+
+
+def _arc_terms(dataset: Dataset, score: Score) -> Array:
+    """The log odds of each arc, by child and parent."""
+    size = len(dataset.names) if score.arc_probabilities else 0
+    terms, names = np.zeros((size, size)), Names(dataset.names)
+    for parent, child, probability in score.arc_probabilities:
+        terms[names.index(child), names.index(parent)] = math.log(probability / (1 - probability))
+    return terms

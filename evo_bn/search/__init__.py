@@ -1,0 +1,1 @@
+"""The toolbox, the evolutionary loop, stopping, workers and the baselines."""

@@ -1,0 +1,41 @@
+"""What a search algorithm is, and the algorithms by name."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+
+from evo_bn.graph.pdag import Pdag
+from evo_bn.jit import Array
+from evo_bn.operators.problem import Problem
+from evo_bn.registry import Registry
+from evo_bn.search.monitor import Monitor
+from evo_bn.settings import Settings
+
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+
+@dataclass(frozen=True)
+class Found:
+    dag: Array  # parent sets [variable, word]
+    runners_up: Sequence[Array] = ()  # DAGs of the next best classes
+    pattern: Pdag | None = None  # what to report in place of the DAG's class
+    notes: Sequence[str] = ()
+
+
+class Algorithm(Settings):
+    def search(self, problem: Problem, monitor: Monitor, rng: np.random.Generator, map: Map) -> Found:
+        """Find a DAG that obeys the constraints, recording progress and the reason for stopping in `monitor`."""
+        raise NotImplementedError
+
+
+ALGORITHMS = Registry(
+    "algorithm",
+    Algorithm,
+    {
+        "memetic": "evo_bn.search.memetic:Memetic",
+        "ep": "evo_bn.search.ep:EP",
+    },
+)
+AnyAlgorithm = Annotated[Algorithm, ALGORITHMS]

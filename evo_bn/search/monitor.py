@@ -1,0 +1,59 @@
+"""A run's clock, counters and history, and the limits that end any algorithm."""
+
+import math
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from deap.tools import Logbook
+
+# Gets each row of the history. Returning True stops the run.
+Callback = Callable[[Mapping[str, Any]], bool | None]
+
+
+@dataclass
+class Monitor:
+    time_limit: float | None = None
+    target_score: float | None = None
+    max_local_scores: int | None = None
+    callbacks: Sequence[Callback] = ()
+
+    best: float = -math.inf
+    children: int = 0
+    local_scores: int = 0
+    stop_reason: str | None = None
+    logbook: Logbook = field(default_factory=Logbook)
+    started: float = field(default_factory=time.perf_counter)
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self.started
+
+    def record(self, best: float, **columns: Any) -> None:
+        """Add a row to the history, after updating `children` and `local_scores`."""
+        self.best = max(self.best, best)
+        self.logbook.record(
+            generation=len(self.logbook),
+            best=self.best,
+            children=self.children,
+            local_scores=self.local_scores,
+            seconds=self.seconds,
+            **columns,
+        )
+        for callback in self.callbacks:
+            if callback(self.logbook[-1]) is True:
+                self.stop("callback")
+
+    def stop(self, reason: str) -> None:
+        """The first reason given is the one reported."""
+        self.stop_reason = self.stop_reason or reason
+
+    def stopped(self) -> bool:
+        if self.target_score is not None and self.best >= self.target_score:
+            self.stop("target_score")
+        if self.max_local_scores is not None and self.local_scores >= self.max_local_scores:
+            self.stop("max_local_scores")
+        if self.time_limit is not None and self.seconds >= self.time_limit:
+            self.stop("time_limit")
+        return self.stop_reason is not None

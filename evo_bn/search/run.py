@@ -1,0 +1,62 @@
+"""The settings of one run."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
+
+from evo_bn.data.dataset import Dataset
+from evo_bn.errors import InputError
+from evo_bn.graph.constraints import breaches, build_constraints
+from evo_bn.graph.dag import encode_dag
+from evo_bn.graph.encoding import Names, show_arcs
+from evo_bn.operators.problem import Problem
+from evo_bn.scores.registry import AnyScore
+from evo_bn.scores.scorer import CACHE_MEGABYTES, Scorer
+from evo_bn.search.algorithm import AnyAlgorithm
+from evo_bn.search.monitor import Monitor
+from evo_bn.settings import Settings
+
+Name = str | int | float | bool
+Arcs = Annotated[
+    tuple[tuple[Name, Name], ...], BeforeValidator(lambda given: getattr(given, "edges", given) or ())
+]
+
+
+class Run(Settings):
+    algorithm: Annotated[AnyAlgorithm, Field(default="memetic")]
+    score: Annotated[AnyScore, Field(default="emit")]
+    seed: NonNegativeInt = 1
+    jobs: PositiveInt = 1
+
+    time_limit: Annotated[float, Field(gt=0)] | None = None
+    target_score: float | None = None
+    max_local_scores: PositiveInt | None = None
+    cache_megabytes: Annotated[float, Field(ge=1, le=2**20)] = CACHE_MEGABYTES
+
+    max_parents: NonNegativeInt | None = None
+    required: Arcs = ()
+    forbidden: Arcs = ()
+    tiers: tuple[tuple[Name, ...], ...] | None = None
+    start: Arcs | None = None  # arcs, or a networkx graph
+
+    def describe(self) -> dict[str, Any]:
+        """JSON values that `learn` accepts again."""
+        return self.model_dump(mode="json", fallback=repr)
+
+    def problem(self, dataset: Dataset) -> Problem:
+        """Refuses contradictory constraints."""
+        names = Names(dataset.names)
+        constraints = build_constraints(
+            names, self.required, self.forbidden, self.tiers or (), self.max_parents
+        )
+        start = None
+        if self.start is not None:
+            start = encode_dag(names, self.start + self.required, "The start graph's and the required arcs")
+            if (broken := breaches(constraints, start)).any():
+                raise InputError(
+                    f"The start graph breaks the constraints at {show_arcs(names.arcs(broken))}."
+                )
+        return Problem(Scorer(dataset, self.score, self.cache_megabytes), constraints, start, jobs=self.jobs)
+
+    def monitor(self) -> Monitor:
+        return Monitor(self.time_limit, self.target_score, self.max_local_scores)

@@ -1,0 +1,87 @@
+"""What every operator and algorithm works on."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from evo_bn.bits import assign, empty_rows
+from evo_bn.graph.constraints import Constraints, breaches, unconstrained
+from evo_bn.graph.dag import sort_topologically
+from evo_bn.graph.encoding import Names
+from evo_bn.graph.pdag import Pdag, class_of, complete, extend
+from evo_bn.jit import Array, helper
+from evo_bn.primitives import stack_ints
+from evo_bn.scores.scorer import Scorer
+
+
+class Space(NamedTuple):
+    """The graphs that individuals may be. A class is held as its canonical member."""
+
+    classes: bool
+    preference: Array  # int64 [variable]: the order that picks a class's canonical member
+    constraints: Constraints
+    free: Constraints
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    scorer: Scorer
+    constraints: Constraints
+    start: Array | None = None  # parent sets of the DAG to start from, required arcs included
+    classes: bool = False  # whether individuals are equivalence classes rather than DAGs
+    jobs: int = 1  # into how many tasks a batch is split
+
+    @property
+    def variables(self) -> int:
+        return self.scorer.variables
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.scorer.dataset.names)
+
+    @cached_property
+    def space(self) -> Space:
+        dataset = self.scorer.dataset
+        # By states and then name, so that the order of the columns does not matter.
+        preference = sorted(
+            range(self.variables), key=lambda x: (-len(dataset.states[x]), str(dataset.names[x]))
+        )
+        return Space(self.classes, np.array(preference), self.constraints, unconstrained(self.variables))
+
+    def over_classes(self) -> Self:
+        return replace(self, classes=True)
+
+    def first_dag(self) -> Array:
+        """A copy of the start graph, or else of the required arcs."""
+        return (self.constraints.required if self.start is None else self.start).copy()
+
+    def canonical_member(self, cpdag: Pdag) -> Array | None:
+        """None if no member of the class obeys the constraints."""
+        dag = empty_rows(self.variables)
+        return dag if extend(cpdag, self.space.preference, self.constraints, dag) else None
+
+    def in_space(self, dag: Array) -> Array | None:
+        """A DAG as this problem's individuals hold it; None if it breaks the constraints or has a cycle."""
+        if not sort_topologically(dag, np.arange(self.variables)):
+            return None
+        if self.classes:
+            return self.canonical_member(class_of(dag))
+        return None if breaches(self.constraints, dag).any() else dag
+
+
+@helper
+def settle(space: Space, pdag: Pdag, near: Array, dag: Array) -> bool:
+    """Turn an edited `pdag` into its CPDAG, and write the member that individuals hold to `dag`.
+
+    In DAG space that is a member close to the DAG `near`. False if there is none.
+    """
+    preference = stack_ints(len(dag))
+    assign(preference, space.preference)
+    if not space.classes:
+        sort_topologically(near, preference)
+    if not extend(pdag, preference, space.free, dag):
+        return False
+    complete(dag, pdag)
+    return extend(pdag, preference, space.constraints, dag)
