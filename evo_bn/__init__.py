@@ -14,6 +14,8 @@ _HOMES = {
     "learn": "search.learning",
     "Result": "search.result",
     "EP": "search.ep",
+    "HillClimbing": "search.baselines.hill_climbing",
+    "Tabu": "search.baselines.hill_climbing",
     "Network": "network.network",
 }
 __all__ = sorted(_HOMES)

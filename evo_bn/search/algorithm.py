@@ -36,6 +36,8 @@ ALGORITHMS = Registry(
     {
         "memetic": "evo_bn.search.memetic:Memetic",
         "ep": "evo_bn.search.ep:EP",
+        "hc": "evo_bn.search.baselines.hill_climbing:HillClimbing",
+        "tabu": "evo_bn.search.baselines.hill_climbing:Tabu",
     },
 )
 AnyAlgorithm = Annotated[Algorithm, ALGORITHMS]

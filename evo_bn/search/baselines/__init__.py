@@ -1,0 +1,1 @@
+"""The classical searches, on the same kernels and moves as the evolutionary ones."""

@@ -1,0 +1,138 @@
+"""A DAG that moves by its best addition, deletion or reversal of an arc."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evo_bn.bits import add, after, fill, has, remove, size, toggle, unite
+from evo_bn.graph.constraints import Constraints
+from evo_bn.graph.dag import has_detour, sort_topologically
+from evo_bn.jit import Array, helper, kernel
+from evo_bn.operators.problem import Problem
+from evo_bn.scores.local import toggle_scores
+from evo_bn.search.baselines.base import Progress
+
+
+class Position(NamedTuple):
+    dag: Array
+    scores: Array  # float64 [child, x]: the family's score with x toggled; unchanged on the diagonal
+    tops: Array  # float64 [child]: the highest of each row of scores
+    ancestors: Array  # uint64 [variable, word]
+    order: Array  # int64 [variable]
+    held: Array  # uint64 [variable, word], symmetric: the pairs that are tabu
+
+
+class DagWalk:
+    def __init__(self, problem: Problem, progress: Progress) -> None:
+        self._problem, self._progress = problem, progress
+        variables, dag = problem.variables, problem.first_dag()
+        scores = np.empty((variables, variables)), np.empty(variables)
+        self._at = Position(dag, *scores, np.zeros_like(dag), np.arange(variables), np.zeros_like(dag))
+        self._rescore(*range(variables))
+
+    def step(self, least_gain: float = 0.0, release_gain: float = 0.0) -> tuple[int, int] | None:
+        """Make the best move that gains more than `least_gain`, and return its pair.
+
+        A held pair moves only for more than `release_gain`.
+        """
+        x, y, reverses = _make_best_move(self._at, self._problem.constraints, least_gain, release_gain)
+        if x < 0:
+            return None
+        self._rescore(*((x, y) if reverses else (y,)))
+        return x, y
+
+    def climb(self) -> None:
+        while self.step():
+            pass
+
+    def jump(self, dag: Array) -> None:
+        changed = np.flatnonzero((dag != self._at.dag).any(axis=1))
+        self._at.dag[:] = dag
+        self._rescore(*changed.tolist())
+
+    def hold(self, x: int, y: int, held: bool) -> None:
+        for first, second in ((x, y), (y, x)):
+            (add if held else remove)(self._at.held[first], second)
+
+    def _rescore(self, *children: int) -> None:
+        at = self._at
+        for index, y in enumerate(children):
+            if index:
+                self._progress.check()
+            self._problem.scorer.run(toggle_scores, y, at.dag[y], at.scores[y])
+            at.tops[y] = at.scores[y].max()
+        self.score = float(at.scores.trace())
+        self._progress.visit(at.dag, self.score)
+
+
+@kernel
+def _make_best_move(
+    at: Position, constraints: Constraints, least_gain: float, release_gain: float
+) -> tuple[int, int, bool]:
+    """Return the arc x→y that was added, deleted or reversed, and whether it was reversed; x = −1 if none.
+
+    Ties go to the earliest x and then y, and to a reversal last.
+    """
+    dag, scores = at.dag, at.scores
+    _find_all_ancestors(at)
+    best, best_x, best_y, reverses = least_gain, -1, -1, False
+    for y in range(len(dag)):
+        if at.tops[y] - scores[y, y] < best:
+            continue
+        for x in range(len(dag)):
+            gain = scores[y, x] - scores[y, y]
+            leads = gain > best or (gain == best and x < best_x)
+            if (
+                leads
+                and (gain > release_gain or not has(at.held[y], x))
+                and _may_toggle(at, constraints, x, y)
+            ):
+                best, best_x, best_y = gain, x, y
+    for y in range(len(dag)):
+        x = after(dag[y], -1)
+        while x >= 0:
+            gain = (scores[y, x] - scores[y, y]) + (scores[x, y] - scores[x, x])
+            leads = gain > best or (gain == best and reverses and x < best_x)
+            if (
+                leads
+                and (gain > release_gain or not has(at.held[y], x))
+                and _may_turn(dag, constraints, x, y)
+            ):
+                best, best_x, best_y, reverses = gain, x, y, True
+            x = after(dag[y], x)
+    if best_x >= 0:
+        toggle(dag[best_y], best_x)
+    if reverses:
+        toggle(dag[best_x], best_y)
+    return best_x, best_y, reverses
+
+
+@helper
+def _find_all_ancestors(at: Position) -> None:
+    sort_topologically(at.dag, at.order)
+    for index in range(len(at.order)):
+        y = at.order[index]
+        fill(at.ancestors[y], 0)
+        x = after(at.dag[y], -1)
+        while x >= 0:
+            add(at.ancestors[y], x)
+            unite(at.ancestors[y], at.ancestors[x])
+            x = after(at.dag[y], x)
+
+
+@helper
+def _has_room(dag: Array, constraints: Constraints, x: int, y: int) -> bool:
+    return has(constraints.allowed[y], x) and size(dag[y]) < constraints.max_parents
+
+
+@helper
+def _may_toggle(at: Position, constraints: Constraints, x: int, y: int) -> bool:
+    if has(at.dag[y], x):
+        return not has(constraints.required[y], x)
+    return not has(at.ancestors[x], y) and _has_room(at.dag, constraints, x, y)
+
+
+@helper
+def _may_turn(dag: Array, constraints: Constraints, x: int, y: int) -> bool:
+    # The reverse of a required arc is never allowed.
+    return _has_room(dag, constraints, y, x) and not has_detour(dag, x, y)

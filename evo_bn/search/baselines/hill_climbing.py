@@ -1,0 +1,64 @@
+"""Hill climbing over DAGs, plain and with a tabu list."""
+
+import math
+from collections import deque
+
+import numpy as np
+from pydantic import NonNegativeInt, PositiveInt
+
+from evo_bn.bits import to_flags, toggle
+from evo_bn.jit import Array
+from evo_bn.operators.problem import Problem
+from evo_bn.search.baselines.base import Baseline, Progress
+from evo_bn.search.baselines.dag_walk import DagWalk
+
+
+class HillClimbing(Baseline):
+    """Add, delete or reverse the arc that gains most, until none gains."""
+
+    restarts: NonNegativeInt = 0
+    perturbation: PositiveInt = 20  # the arcs of the best DAG that a restart reverses or deletes
+
+    def explore(self, problem: Problem, progress: Progress, rng: np.random.Generator) -> str:
+        walk = DagWalk(problem, progress)
+        walk.climb()
+        for _ in range(self.restarts):
+            walk.jump(self._perturbed(problem, progress.dag.copy(), rng))
+            walk.climb()
+        return "local_optimum"
+
+    def _perturbed(self, problem: Problem, dag: Array, rng: np.random.Generator) -> Array:
+        """Random arcs are reversed or, where that is not allowed, deleted. Additions would only be undone."""
+        arcs = np.argwhere(to_flags(dag & ~problem.constraints.required, problem.variables))
+        for y, x in rng.permutation(arcs)[: self.perturbation].tolist():
+            toggle(dag[y], x)
+            toggle(dag[x], y)
+            if problem.in_space(dag) is None:
+                toggle(dag[x], y)
+        return dag
+
+
+class Tabu(Baseline):
+    """Hill climbing that goes on past a local optimum, leaving the pairs it changed last alone."""
+
+    tenure: PositiveInt = 30  # the steps for which a pair stays as it is, unless changing it beats the best
+    patience: PositiveInt = 100  # the steps without a better best that end the search
+
+    def explore(self, problem: Problem, progress: Progress, rng: np.random.Generator) -> str:
+        walk = DagWalk(problem, progress)
+        walk.climb()
+        recent: deque[tuple[int, int]] = deque()
+        # A small table has too few pairs to hold many.
+        tenure = min(self.tenure, max(math.comb(problem.variables, 2) // 3, 1))
+        idle = 0
+        while idle < self.patience:
+            best = progress.best
+            pair = walk.step(-math.inf, best - walk.score)
+            if pair is None:
+                break
+            idle = 0 if progress.best > best else idle + 1
+            recent.append(pair)
+            walk.hold(*pair, True)
+            if len(recent) > tenure:
+                walk.hold(*recent.popleft(), False)
+        return "stagnation"
