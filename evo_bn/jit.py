@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import lower_builtin
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -35,8 +36,38 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Make a function callable from kernels. Called from Python, it runs as plain Python."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    """Make a function callable from kernels, with positional arguments. From Python it runs uncompiled."""
+    compiled = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+    def returns(*arguments: Any) -> Any:
+        compiled.compile(arguments)
+        return compiled.overloads[arguments].signature.return_type
+
+    def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        code = compiled.overloads[call.args]
+        context.add_linking_libs([code.library])
+        return context.call_internal(builder, code.fndesc, call, values)
+
+    return compile_as(function, returns, emit)
+
+
+def compile_as(function: Function, returns: Callable[..., Any], emit: Callable[..., Any]) -> Function:
+    """Have kernels replace each call of `function` by the instructions from `emit`.
+
+    `returns` maps the types of the arguments to that of the result. Unlike Numba's own decorators,
+    this asks for no further version of a function for each constant argument or kind of caller.
+    """
+
+    class Typing(AbstractTemplate):
+        key = function
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            plain = [numba.types.unliteral(argument) for argument in arguments]
+            return signature(returns(*plain), *plain)
+
+    infer_global(function, numba.types.Function(Typing))
+    lower_builtin(function, numba.types.VarArg(numba.types.Any))(emit)
+    return function
 
 
 @cache

@@ -6,28 +6,19 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import typeof, types
 from numba.core import cgutils
-from numba.extending import lower_builtin, type_callable
 from numba.np.arrayobj import populate_array
 
-from evo_bn.jit import Array, Function
+from evo_bn.jit import Array, Function, compile_as
 
 LANES = 32
 Callback = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)
+_KERNELS: dict[int, Callable[..., float]] = {}
 
 
 def _compiled_as(returns: Any, emit: Callable[..., Any]) -> Callable[[Function], Function]:
-    """Have kernels replace each call of the decorated function by the instructions from `emit`."""
-
-    def register(function: Function) -> Function:
-        arity = function.__code__.co_argcount
-        typers = [lambda a: returns, lambda a, b: returns, lambda a, b, c: returns]
-        type_callable(function)(lambda context: typers[arity - 1])
-        lower_builtin(function, *[types.Any] * arity)(emit)
-        return function
-
-    return register
+    return lambda function: compile_as(function, lambda *arguments: returns, emit)
 
 
 def _on_stack(item: Any) -> Callable[[Function], Function]:
@@ -95,6 +86,36 @@ def _emit_call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 def call_back(address: int, value: float) -> float:
     """Call a `Callback` by address. Passing the function itself would defeat the disk cache."""
     return Callback(int(address))(value)
+
+
+def _emit_call_kernel(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    convention, argument_types = context.call_conv, signature.args[1:]
+    callee = builder.inttoptr(
+        args[0], convention.get_function_type(types.float64, argument_types).as_pointer()
+    )
+    return convention.call_function(builder, callee, types.float64, argument_types, args[1:])[1]
+
+
+@_compiled_as(types.float64, _emit_call_kernel)
+def call_kernel(address: int, *arguments: Any) -> float:
+    """Call a kernel that returns a float, by `address_of`, with arguments of the very same types.
+
+    A plain call would copy the callee's code into every caller, and compile it again there.
+    """
+    return _KERNELS[address](*arguments)
+
+
+def address_of(function: Any, *arguments: Any) -> int:
+    """Compile a kernel for arguments like these."""
+    if not hasattr(function, "overloads"):
+        address = id(function)
+    else:
+        argument_types = tuple(map(typeof, arguments))
+        function.compile(argument_types)
+        code = function.overloads[argument_types]
+        address = code.library.get_pointer_to_function(code.fndesc.llvm_func_name)
+    _KERNELS[address] = function
+    return address
 
 
 def _emit_add_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -18,7 +18,8 @@ from evo_bn.jit import Array, kernel
 from evo_bn.primitives import Callback
 from evo_bn.scores.base import Family, Score
 from evo_bn.scores.cache import new_cache
-from evo_bn.scores.local import IN_PYTHON, Formula, Scoring, local_score
+from evo_bn.scores.formula import link
+from evo_bn.scores.local import IN_PYTHON, Addresses, Formula, Scoring, local_score
 from evo_bn.scores.terms import new_terms
 
 CACHE_MEGABYTES = 512.0
@@ -78,7 +79,9 @@ class Scorer:
             packed = self._packed
             spaces = new_terms(packed), new_tally(packed), new_sweep(packed)
             counters = np.zeros(self.variables + 1, np.int64), np.zeros(1, np.int64)
-            self._threads.scoring = Scoring(packed, self._formula, self._cache, *spaces, *counters)
+            self._threads.scoring = link(
+                Scoring(packed, self._formula, self._cache, *spaces, *counters, Addresses())
+            )
         return self._threads.scoring
 
 
@@ -92,7 +95,7 @@ def rescore(scoring: Scoring, graphs: Array, local: Array) -> None:
 
 
 class _Bridge:
-    """Answers the kernels' questions to the score object. An exception cannot cross a kernel, so it waits here."""
+    """Answers the kernels' questions to the score. An exception cannot cross a kernel, so it waits here."""
 
     def __init__(self, dataset: Dataset, score: Score, threads: threading.local) -> None:
         self.dataset, self.score, self.threads = dataset, score, threads
