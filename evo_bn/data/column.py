@@ -64,6 +64,10 @@ class Column:
     def holds_dates(self) -> bool:
         return is_datetime64_any_dtype(self.values.dtype)
 
+    @property
+    def holds_text(self) -> bool:
+        return not (self.holds_numbers or self.holds_dates)
+
     @cached_property
     def text(self) -> pd.Series:
         """Each value as text, without the spaces around it."""
@@ -72,7 +76,7 @@ class Column:
     @cached_property
     def blank(self) -> np.ndarray:
         """Which values are empty or only spaces."""
-        if self.declared or self.holds_numbers or self.holds_dates:
+        if self.declared or not self.holds_text:
             return np.zeros(len(self.values), bool)
         return (self.text == "").to_numpy(bool)
 
@@ -86,6 +90,9 @@ class Column:
     def empty_rows(self) -> np.ndarray:
         return self.spread(self.blank, True)
 
+    def has_empty_cells(self) -> bool:
+        return bool(self.blank.any() or self.positions.min() == MISSING)
+
     def among(self, markers: tuple[str, ...]) -> np.ndarray:
         """Which values are one of the markers; the marker -99 also finds -99.0."""
         numbers = [number for marker in markers if (number := number_in(marker)) is not None]
@@ -93,14 +100,21 @@ class Column:
         return found if self.holds_numbers or not markers else found | self.text.isin(markers).to_numpy(bool)
 
     def labels(self, chosen: np.ndarray) -> list[Label]:
-        """The chosen values as labels, each keeping its type."""
-        if not len(chosen):
-            return []
-        if self.untyped:
-            text = self.text.iloc[chosen]
-            return list(map(_typed, unescape(text).tolist(), parse_numbers(text, self.decimal).tolist()))
-        labels = list(map(as_label, self.values.array[chosen]))
-        return labels if self.declared else list(map(_tidy, labels))
+        """The chosen values as labels, each keeping its type. A file's text is numbers if all of it is."""
+        if not self.untyped:
+            labels = list(map(as_label, self.values.array[chosen]))
+            return labels if self.declared else list(map(_tidy, labels))
+        text = unescape(self.text.iloc[chosen]).tolist()
+        if np.isnan(self.amounts[chosen]).any() or any(
+            cell[0] == "0" and cell[1:2].isdigit() for cell in text
+        ):
+            return text  # Codes such as 007 keep their zeros.
+        numbers = self.numbers_or_text(chosen)
+        return text if any(isinstance(number, str) for number in numbers) else numbers
+
+    def numbers_or_text(self, chosen: np.ndarray) -> list[Label]:
+        text = self.text.iloc[chosen]
+        return list(map(_number_or_text, text.tolist(), parse_numbers(text, self.decimal).tolist()))
 
 
 def narrowed(positions: np.ndarray, values: int) -> np.ndarray:
@@ -114,8 +128,7 @@ def _tidy(label: Label) -> Label:
     return label.strip() if isinstance(label, str) else label
 
 
-def _typed(text: str, number: float) -> Label:
-    is_padded_code = text[:1] == "0" and text[1:2].isdigit()
-    if is_padded_code or not np.isfinite(number):
+def _number_or_text(text: str, number: float) -> Label:
+    if not np.isfinite(number):
         return text
     return int(text) if text.lstrip("-").isdecimal() else tidy_number(number)

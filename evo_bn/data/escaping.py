@@ -6,7 +6,8 @@ import pandas as pd
 
 from evo_bn.data.numbers import PLAIN_NUMBER
 
-MISSING_MARKERS = ("NA", "N/A", "n/a", "NaN", "nan", "NAN", "?", "#N/A", "<NA>", "NULL")
+MISSING_MARKERS: tuple[str, ...] = ("NA", "N/A", "n/a", "NaN", "nan", "NAN", "?", "#N/A", "<NA>", "NULL")
+MISSING_MARKERS += ("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?")  # A spreadsheet's errors.
 
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
 # Leading apostrophes count as risky too, so that removing one always undoes `escape`.

@@ -25,6 +25,9 @@ class Reading(Settings):
 
     header: bool | None = Field(None, description="Whether the first row holds the column names.")
     skip_rows: int | None = Field(None, ge=0, description="The number of lines above the table.")
+    skip_after_header: int | None = Field(None, ge=0, description="The number of rows of units to leave out.")
+    skip_footer: int | None = Field(None, ge=0, description="The number of last rows to leave out.")
+    keep_empty_rows: bool = Field(False, description="Take a file's rows of empty cells for data.")
     separator: str | None = Field(None, description="The character between cells, or 'tab'.")
     encoding: str | None = Field(None, description="The text encoding, such as cp1250.")
     sheet: str | None = Field(None, description="The sheet of a workbook; the first with cells by default.")
@@ -41,6 +44,15 @@ class Reading(Settings):
         ):
             raise InputError(f"The separator must be one ASCII character or 'tab', not {separator!r}.")
         return separator
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            " ".encode(encoding or "utf-8")
+        except LookupError:
+            raise InputError(f"Unknown encoding {encoding!r}. Examples: utf-8, utf-16, cp1250.") from None
+        return encoding
 
 
 class Preparation(Reading):

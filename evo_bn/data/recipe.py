@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from evo_bn.data.column import MISSING, Column
-from evo_bn.data.labels import Label, as_label, counted, listed
+from evo_bn.data.labels import Label, as_label, counted, identity, listed
 from evo_bn.data.limits import check_width
 from evo_bn.data.preparation import Reading
 from evo_bn.data.reading import read_columns
@@ -26,7 +26,6 @@ class Recipe:
     """A rule for each variable."""
 
     rules: tuple[Rule, ...]
-    header: bool = True  # whether the training file had one
     decimal: str | None = None  # the training file's, for new rows that leave it open
 
     def __post_init__(self) -> None:
@@ -55,14 +54,14 @@ class Recipe:
             {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(rule).items()}
             for rule in self.rules
         ]
-        return {"format": FORMAT, "header": self.header, "decimal": self.decimal, "rules": rules}
+        return {"format": FORMAT, "decimal": self.decimal, "rules": rules}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         try:
             if stored["format"] != FORMAT:
                 raise InputError(f"The recipe has format {stored['format']!r}; this release reads {FORMAT}.")
-            return cls(tuple(map(_stored_rule, stored["rules"])), stored["header"], stored["decimal"])
+            return cls(tuple(map(_stored_rule, stored["rules"])), stored["decimal"])
         except (KeyError, TypeError, AttributeError) as error:
             raise InputError(f"The stored recipe is damaged: {error!r}.") from None
 
@@ -70,8 +69,8 @@ class Recipe:
         """Encode new rows, all of them and in order. Absent columns and unseen labels are unobserved."""
         from evo_bn.data.dataset import Dataset
 
-        settings = Reading(**reading)
-        found = read_columns(table, settings)
+        settings = Reading(**{"keep_empty_rows": True, **reading})
+        found = read_columns(table, settings, set(map(identity, self.names)), self.decimal)
         codes, notes = self.encode(found, settings.day_first)
         return Dataset.assemble(self, codes, None, (*found.notes, *notes))
 

@@ -1,16 +1,18 @@
 """How one column's cells become state codes, for the training rows and for new ones alike."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
 from evo_bn.data.column import MISSING, Column
+from evo_bn.data.dates import parse_dates
 from evo_bn.data.labels import Label, identity
 from evo_bn.data.limits import check_states
 from evo_bn.errors import InputError
 
 UNSEEN = -2
+Kind = Literal["labels", "numbers", "dates"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Rule:
 
     name: Label
     states: tuple[Label, ...]
-    kind: Literal["labels", "numbers", "dates"] = "labels"
+    kind: Kind = "labels"
     cuts: tuple[float, ...] = ()  # each bin's upper end, included; dates in seconds since 1970
     pooled: tuple[Label, ...] = ()  # the labels that share `pool_state`
     pool_state: int = MISSING
@@ -35,7 +37,7 @@ class Rule:
         named = (self.pool_state, self.empty_state, len(self.cuts))
         if not all(type(state) is int and MISSING <= state < len(self.states) for state in named):
             raise InputError(f"The rule for {self.name!r} refers to a state that it does not have.")
-        if self.kind not in ("labels", "numbers", "dates") or not (np.diff(self.cuts) > 0).all():
+        if self.kind not in get_args(Kind) or not (np.diff(self.cuts) > 0).all():
             raise InputError(f"The rule for {self.name!r} needs a known kind and rising cuts.")
 
     def codes(self, column: Column, day_first: bool | None = None) -> np.ndarray:
@@ -45,13 +47,17 @@ class Rule:
             sizes = self._sizes(column, day_first)
             known = ~np.isnan(sizes)
             codes[known] = np.searchsorted(self.cuts, sizes[known])
-        rest = np.flatnonzero(codes == UNSEEN)
-        codes[rest] = self._look_up(column.labels(rest))
-        codes[column.among(self.markers) | (column.blank & (codes == UNSEEN))] = self.empty_state
+        codes[column.among(self.markers) | column.blank] = self.empty_state
+        # Text is tried as it stands, then as a number: 1,5 finds the state 1.5.
+        for read in (column.labels, column.numbers_or_text):
+            if len(rest := np.flatnonzero(codes == UNSEEN)):
+                codes[rest] = self._look_up(read(rest))
         return codes
 
     def _sizes(self, column: Column, day_first: bool | None) -> np.ndarray:
-        return column.amounts
+        if self.kind == "numbers":
+            return column.amounts
+        return parse_dates(column, self.day_first if day_first is None else day_first)[0]
 
     def _look_up(self, labels: list[Label]) -> list[int]:
         known = [(label, code) for code, label in enumerate(self.states)]

@@ -22,6 +22,7 @@ class Table:
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()
     header: bool = True
+    separator: str = ","
     decimal: str | None = None
 
     @property

@@ -1,0 +1,92 @@
+"""Dates as people write them, as seconds since 1970."""
+
+import numpy as np
+import pandas as pd
+
+from evo_bn.data.column import Column
+from evo_bn.errors import InputError
+
+_ISO = r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:[T ][0-9]{2}:[0-9:.]+ ?(?:Z|[+-][0-9:]+)?)?)?"
+_TIME = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?[AaPp][Mm])?"
+_DAYS = (
+    r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}",
+    r"[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}",
+    r"[0-9]{1,2}/[0-9]{1,2}/[0-9]{2}",
+    r"[0-9]{2}[-.][0-9]{2}[-.][0-9]{2}",  # Padded, unlike the version number 1.2.10.
+    r"[0-9]{1,2}[- ][A-Za-z]{3,9}[- ](?:[0-9]{2}){1,2}",
+    r"[A-Za-z]{3,9} [0-9]{1,2},? [0-9]{4}",
+)
+_WRITTEN = f"(?:{'|'.join(_DAYS)})(?:,?[T ]{_TIME})?"
+_CLEAR_FORMATS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y")
+_FORMATS_BY_DAY_FIRST = {True: ("%d %m %Y", "%d %m %y"), False: ("%m %d %Y", "%m %d %y")}
+
+
+def looks_like_dates(column: Column, chosen: np.ndarray) -> bool:
+    """Whether most of the chosen values are spelled like dates."""
+    if not column.holds_text:
+        return column.holds_dates
+    return column.text[chosen].str.fullmatch(f"{_ISO}|{_WRITTEN}").sum() > 0.8 * chosen.sum()
+
+
+def parse_dates(column: Column, day_first: bool | None) -> tuple[np.ndarray, bool | None]:
+    """Each value's seconds or NaN, and whether the day came first. `day_first` settles what is open."""
+    if column.holds_dates:
+        return _seconds(column.values), day_first
+    text = column.text
+    seconds = _seconds(text.where(text.str.fullmatch(_ISO)), "ISO8601")
+    written = np.isnan(seconds) & text.str.fullmatch(_WRITTEN).to_numpy(bool)
+    if written.any():
+        text = text[written]
+        days = text.str.replace(f",?[T ]{_TIME}$", "", regex=True)
+        midnights, day_first = _midnights(column, days, day_first)
+        seconds[written] = midnights + _time_of_day(text)
+    return seconds, day_first
+
+
+def seconds_at(name: object, date: str) -> float:
+    """The seconds of a cut that the user gave."""
+    (seconds,) = _seconds(pd.Series([date]), "ISO8601")
+    if np.isnan(seconds):
+        raise InputError(
+            f"The cut {date!r} of column {name!r} is neither a number nor a date like 2024-01-31."
+        )
+    return float(seconds)
+
+
+def format_date(seconds: float) -> str:
+    moment = np.datetime64(round(seconds * 1e6), "us")
+    return str(np.datetime_as_string(moment, unit="auto")).replace("T", " ")
+
+
+def _midnights(column: Column, days: pd.Series, day_first: bool | None) -> tuple[np.ndarray, bool | None]:
+    positions, distinct = pd.factorize(days)
+    spaced = pd.Series(distinct).str.replace("[-/., ]+", " ", regex=True)
+    clear = [_seconds(spaced, form) for form in _CLEAR_FORMATS[1:]]
+    clear.append(_seconds(spaced.where(spaced.str.match("[0-9]{4}")), _CLEAR_FORMATS[0]))
+    readings = {
+        first: np.fmax.reduce([*clear, *(_seconds(spaced, form) for form in forms)])
+        for first, forms in _FORMATS_BY_DAY_FIRST.items()
+    }
+    if np.array_equal(readings[True], readings[False], equal_nan=True):
+        return readings[True][positions], day_first
+    failures = {first: np.isnan(reading).sum() for first, reading in readings.items()}
+    if failures[True] != failures[False]:
+        day_first = bool(failures[True] < failures[False])
+    if day_first is None:
+        example = distinct[np.argmax(np.abs(readings[True] - readings[False]) > 0)]
+        raise InputError(
+            f"In column {column.name!r}, the date {example!r} may start with the day or the month. "
+            "Set day_first to true or false."
+        )
+    return readings[day_first][positions], day_first
+
+
+def _time_of_day(text: pd.Series) -> np.ndarray:
+    times = text.str.replace(f"^.*?[T ]({_TIME})$", r"\1", regex=True).where(text.str.contains(":"), "0:00")
+    positions, distinct = pd.factorize(times)
+    return _seconds("1970-01-01 " + pd.Series(distinct), "mixed")[positions]
+
+
+def _seconds(values: pd.Series, form: str | None = None) -> np.ndarray:
+    moments = pd.to_datetime(values, format=form, utc=True, errors="coerce").dt.tz_localize(None)
+    return (moments.to_numpy("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")

@@ -1,0 +1,49 @@
+"""Which decimal mark each column of a table uses."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from evo_bn.data.column import Column
+from evo_bn.data.numbers import possible_decimal_marks
+from evo_bn.data.table import Table
+from evo_bn.errors import InputError
+
+
+def with_decimal_marks(table: Table, given: str | None, usual: str | None) -> Table:
+    """A column's own cells decide; failing that the other columns, the `usual` mark, or the separator."""
+    if given:
+        return replace(table, columns=tuple(replace(c, decimal=given) for c in table.columns), decimal=given)
+    texts = [column for column in table.columns if column.holds_text]
+    if table.separator != ";" and usual != "," and not any(map(_has_commas, texts)):
+        return replace(table, decimal=".")
+    possible = {column: possible_decimal_marks(column.text) for column in texts}
+    certain = {marks for marks in possible.values() if len(marks) == 1}
+    common = certain.pop() if len(certain) == 1 else usual
+    columns = []
+    for column in table.columns:
+        marks = possible.get(column, "")
+        mark = (common or _by_separator(column, table.separator)) if len(marks) == 2 else marks
+        columns.append(replace(column, decimal=",") if mark == "," else column)
+    with_commas = any(column.decimal == "," for column in columns)
+    return replace(table, columns=tuple(columns), decimal="," if with_commas else common)
+
+
+def _has_commas(column: Column) -> bool:
+    return bool(column.text.str.contains(",", regex=False).any())
+
+
+def _by_separator(column: Column, separator: str) -> str:
+    """The mark of a column such as 1,234 or 1.234, where nothing else in the table tells."""
+    marked = column.text.str.contains("[.,]").to_numpy(bool)
+    if _has_commas(column):
+        mark = {",": ".", ";": ","}.get(separator)
+    else:
+        # 1.234 among 999 and 80 may well be thousands; among 0 and other such cells, no order changes.
+        mark = None if separator == ";" and (np.abs(column.amounts[~marked]) >= 100).any() else "."
+    if mark is None:
+        raise InputError(
+            f"In column {column.name!r}, {column.text[marked].iloc[0]!r} may have decimals or thousands. "
+            "Set decimal to '.' or ','."
+        )
+    return mark

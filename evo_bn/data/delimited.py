@@ -1,0 +1,143 @@
+"""The cells of a CSV file, as columns of text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from evo_bn.data.column import TEXT, Column, narrowed
+from evo_bn.data.layout import HEAD_ROWS, is_sparse, title_note
+from evo_bn.data.limits import MAX_LINE_BYTES, check_width
+from evo_bn.data.preparation import Reading
+from evo_bn.data.table import Table
+from evo_bn.errors import InputError
+
+_SEPARATORS = ["\t", ";", "|", ","]  # A tie goes to the earlier, since commas may be decimal marks.
+_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
+
+
+def read_delimited(path: Path, settings: Reading) -> Table:
+    """Every row of the table's width, the header among them."""
+    file = _TextFile(path, settings)
+    titles, top, width = _find_top(file)
+    check_width(width)
+    try:
+        parsed = file.parse(top, width)
+    except pa.ArrowInvalid:
+        file.check_rows(top, width)
+        raise
+    cells = parsed.columns[::-1]
+    del parsed  # So that each column's memory is freed once it is converted.
+    columns = tuple(_column(cells.pop()) for _ in range(width))
+    if any(column.values.str.contains("[\r\n]").any() for column in columns):
+        file.check_rows(top, width)  # A quote that is never closed would swallow rows.
+    return Table(columns, title_note(titles), separator=file.separator)
+
+
+class _TextFile:
+    def __init__(self, path: Path, settings: Reading) -> None:
+        self.path, self.skipped = path, settings.skip_rows
+        self.encoding = settings.encoding or self._find_encoding()
+        self.separator = settings.separator or self._find_separator()
+
+    def _bytes(self) -> pa.NativeFile:
+        return pa.input_stream(self.path, _COMPRESSIONS.get(self.path.suffix.lower()))
+
+    def _find_encoding(self) -> str:
+        from charset_normalizer import from_bytes
+
+        with io.BufferedReader(self._bytes()) as stream:
+            # Whole lines, so that no character is cut. Only those beyond ASCII tell encodings apart.
+            blocks = iter(lambda: stream.read(1 << 18) + stream.readline(MAX_LINE_BYTES), b"")
+            sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+        sample += b"\0" * (sample.count(b"\n\0") > 0 and len(sample) % 2)  # The rest of a UTF-16 line end.
+        candidates = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+        match = from_bytes(sample, cp_isolation=candidates, threshold=10, preemptive_behaviour=False).best()
+        if match is None:
+            raise UnicodeError
+        return match.encoding
+
+    def _lines(self) -> Iterator[str]:
+        with io.TextIOWrapper(self._bytes(), self.encoding, newline="") as text:
+            lines = iter(lambda: text.readline(MAX_LINE_BYTES), "")
+            yield from (line.removeprefix("\ufeff") for line in islice(lines, self.skipped, None))
+
+    def _find_separator(self) -> str:
+        unquoted = re.sub('"[^"]*"', "", "".join(islice(self._lines(), HEAD_ROWS)))
+        sample = "\n".join(re.sub("[^\t;|,\r\n]+", "", unquoted).replace("\r", "\n").split("\n"))
+        sniffer = csv.Sniffer()
+        sniffer.preferred = _SEPARATORS
+        try:
+            return sniffer.sniff(sample, "".join(_SEPARATORS)).delimiter
+        except csv.Error:  # One column, or uneven rows, which are then refused by their line.
+            return max(reversed(_SEPARATORS), key=sample.count)
+
+    def rows(self, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """The rows that are not empty, each with the number of its first line."""
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+        reader = csv.reader(self._lines(), delimiter=self.separator, strict=strict)
+        line = first = (self.skipped or 0) + 1
+        try:
+            for cells in reader:
+                if "".join(cells).strip():
+                    yield line, cells
+                line = first + reader.line_num
+        except csv.Error as error:
+            raise InputError(f"Line {line:,} has a quote that is not closed properly ({error}).") from None
+
+    def check_rows(self, top: int, width: int) -> None:
+        """The slow pass that names the first bad line."""
+        for line, cells in self.rows(strict=True):
+            if line > top and len(cells) != width:
+                raise InputError(
+                    f"Line {line:,} has {len(cells):,} cells, but line {top:,} has {width:,}. Mend the line, "
+                    f"or set separator (now {self.separator!r}) or skip_rows."
+                )
+
+    def parse(self, top: int, width: int) -> pa.Table:
+        def skip_if_empty(row: pyarrow.csv.InvalidRow) -> str:
+            return "error" if row.text.replace(self.separator, "").strip() else "skip"
+
+        names = list(map(str, range(width)))
+        encoding = self.encoding.replace("utf_8", "utf8")  # Under this name, Arrow decodes by itself.
+        with self._bytes() as stream:
+            return pyarrow.csv.read_csv(
+                stream,
+                pyarrow.csv.ReadOptions(
+                    column_names=names, skip_rows=top - 1, encoding=encoding, block_size=MAX_LINE_BYTES
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator, newlines_in_values=True, invalid_row_handler=skip_if_empty
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
+                ),
+            )
+
+
+def _find_top(file: _TextFile) -> tuple[list[list[str]], int, int]:
+    """The short rows of a title, and the line and width of the table's first row."""
+    head = list(islice(file.rows(), HEAD_ROWS))
+    if not head:
+        raise InputError("The file is empty." if not file.skipped else "Nothing is left below skip_rows.")
+    widths = Counter(len(cells) for _, cells in head)
+    usual = max(widths, key=lambda width: (widths[width] * min(width, 2), width))
+    titles = []
+    for line, cells in head:
+        if file.skipped is not None or len(cells) >= usual or not is_sparse(cells, usual):
+            break
+        titles.append(cells)
+    return titles, line, len(cells)
+
+
+def _column(cells: pa.ChunkedArray) -> Column:
+    encoded = cells.combine_chunks()
+    values = pd.Series(pd.array(encoded.dictionary, dtype=TEXT))
+    return Column("", values, narrowed(encoded.indices.to_numpy(), len(values)), untyped=True)

@@ -1,0 +1,169 @@
+"""Finding the table in a sheet of cells: its title, its header, and rows that are no data."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from evo_bn.data.column import TEXT, Column
+from evo_bn.data.escaping import MISSING_MARKERS, unescape
+from evo_bn.data.labels import Label, counted, identity, listed, number_in, unused_label
+from evo_bn.data.numbers import parse_amounts
+from evo_bn.data.preparation import Reading
+from evo_bn.data.spellings import MANY
+from evo_bn.data.table import Table
+from evo_bn.errors import InputError
+
+HEAD_ROWS = 50  # A title ends within so many rows.
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+
+
+def lay_out(sheet: Table, settings: Reading, known_names: Collection[Label]) -> Table:
+    """The named columns of a sheet. With `known_names`, a header is a first row that has one of them."""
+    empty = _empty_rows(sheet)
+    filled = np.flatnonzero(~empty)
+    if not len(filled):
+        raise InputError("The file is empty.")
+    titles = _count_titles(sheet, filled) if settings.skip_rows is None else 0
+    notes = [*sheet.notes, *title_note([_row(sheet, row) for row in filled[:titles]])]
+    top = filled[titles]
+    header = settings.header
+    if header is None and known_names:
+        header = any(identity(cell) in known_names for cell in _row(sheet, top))
+    if header is None:
+        header, note = _guess_header(sheet, top)
+        notes += note
+    names = _row(sheet, top) if header else [""] * len(sheet.columns)
+    body = filled[titles + header :]
+    kept = np.ones(sheet.rows, bool) if settings.keep_empty_rows or _only_tick_boxes(sheet) else ~empty
+    kept[: top + header] = False
+    kept[body[: settings.skip_after_header or 0]] = False
+    kept[body[::-1][: settings.skip_footer or 0]] = False
+    if skipped := np.count_nonzero((empty & ~kept)[top:]):
+        notes.append(f"Skipped {counted(skipped, 'empty row')}.")
+    if not kept.any():
+        raise InputError(f"The table has a header ({listed(names)}) but no rows.")
+    table = replace(sheet.take(kept), notes=tuple(notes), header=header)
+    table = replace(table, columns=_named(table.columns, names))
+    _check_ends(table, settings)
+    return table
+
+
+def is_sparse(cells: list[str], width: int) -> bool:
+    """Whether a row fills too little of the table's width to be its header."""
+    filled = [bool(cell.strip()) for cell in cells]
+    lacks_only_index_name = len(cells) == width and all(filled[1:])
+    return sum(filled) <= width // 2 and not lacks_only_index_name
+
+
+def title_note(rows: list[list[str]]) -> tuple[str, ...]:
+    titles = [" ".join(cell for cell in cells if cell) for cells in rows]
+    return (f"Skipped above the table: {listed(titles)}.",) if titles else ()
+
+
+def _row(sheet: Table, row: int) -> list[str]:
+    return [column.text.array[column.positions[row]] for column in sheet.columns]
+
+
+def _empty_rows(sheet: Table) -> np.ndarray:
+    if not all(column.blank.any() for column in sheet.columns):
+        return np.zeros(sheet.rows, bool)
+    empty = np.ones(sheet.rows, bool)
+    for column in sheet.columns:
+        empty &= column.empty_rows()
+    return empty
+
+
+def _only_tick_boxes(sheet: Table) -> bool:
+    """Then an empty row is an answer: nothing ticked. One value of each column may be its name."""
+    return all(np.count_nonzero(~column.blank) <= 2 for column in sheet.columns)
+
+
+def _count_titles(sheet: Table, filled: np.ndarray) -> int:
+    width = sum(not column.blank.all() for column in sheet.columns)
+    for count, (row, following) in enumerate(pairwise(filled[:HEAD_ROWS])):
+        cells = _row(sheet, row)
+        if not is_sparse(cells, width) or _could_be_data(sheet, row):
+            return count
+        if sum(map(bool, cells)) > 1 and _could_be_data(sheet, following):
+            return count  # A header with many unnamed columns.
+    return 0
+
+
+def _recurs(column: Column, row: int) -> bool:
+    return np.count_nonzero(column.positions == column.positions[row]) > 1
+
+
+def _could_be_data(sheet: Table, row: int) -> bool:
+    """Whether each cell is empty, recurs in its column, or is one more of its column's many numbers."""
+
+    def fits(column: Column) -> bool:
+        position = column.positions[row]
+        if column.blank[position] or _recurs(column, row):
+            return True
+        cell = column.text.iloc[[position]]
+        is_number = any(not np.isnan(parse_amounts(cell, mark)[0]) for mark in ".,")
+        return is_number and len(column.values) > min(MANY, sheet.rows / 2)
+
+    return all(map(fits, sheet.columns))
+
+
+def _guess_header(sheet: Table, top: int) -> tuple[bool, list[str]]:
+    if not _could_be_data(sheet, top):
+        return True, []
+    cells = [cell for cell in _row(sheet, top) if cell]
+    if len(set(cells)) == len(cells) and _are_like_names(cells):
+        return True, ["The first row could be data, but is read as the header (override: header)."]
+    return False, ["The first row is data, so the columns are named V1, V2, ... (override: header)."]
+
+
+def _are_like_names(cells: list[str]) -> bool:
+    """Words, or numbers that count the columns: rising (years), or consecutive in any order."""
+    numbers = np.array([number_in(cell.replace(",", ".")) for cell in cells], float)
+    if np.isnan(numbers).any():
+        return bool(np.isnan(numbers).all())
+    return bool((np.diff(numbers) > 0).all() or (np.diff(np.sort(numbers)) == 1).all())
+
+
+def _named(columns: tuple[Column, ...], names: list[str]) -> tuple[Column, ...]:
+    """Columns without a name get one, unless they are empty too: a separator at each line's end."""
+    given = unescape(pd.Series(names, dtype=TEXT)).tolist()
+    taken = [name for name in given if name]
+    return tuple(
+        replace(column, name=name or unused_label(f"V{number}", taken))
+        for number, (column, name) in enumerate(zip(columns, given, strict=True), 1)
+        if name or not column.blank.all()
+    )
+
+
+def _check_ends(table: Table, settings: Reading) -> None:
+    """Refuse a first row of units and a last row of totals: no row is dropped on a guess."""
+    if table.rows <= 3:
+        return
+    if settings.skip_after_header is None and table.header and (units := _units(table)):
+        raise InputError(
+            f"The row below the header looks like units or descriptions: {listed(units)}. "
+            "Set skip_after_header to the number of such rows, or to 0 if it is data."
+        )
+    last = zip(table.columns, _row(table, -1), strict=True)
+    column, cell = next(((column, cell) for column, cell in last if cell), (table.columns[0], ""))
+    if settings.skip_footer is None and _TOTAL.fullmatch(cell) and not _recurs(column, -1):
+        raise InputError(
+            f"The last row, which starts with {cell!r}, looks like totals. "
+            "Set skip_footer to 1 to leave it out, or to 0 if it is data."
+        )
+
+
+def _units(table: Table) -> list[str]:
+    """The first row's words above columns of numbers, if there are several and it has nothing like data."""
+    units = []
+    for column, cell in zip(table.columns, _row(table, 0), strict=True):
+        if cell and cell not in MISSING_MARKERS:
+            if _recurs(column, 0) or number_in(cell) is not None:
+                return []
+            numbers = column.text.str.fullmatch("[-+]?[0-9][0-9.,]*").sum()
+            units += [cell] * bool(numbers >= max(2, len(column.values) - 3))
+    return units if len(units) > 1 else []

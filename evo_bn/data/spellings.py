@@ -1,0 +1,42 @@
+"""From a column's labels to its states: spellings are merged, and rare labels pooled."""
+
+from collections import Counter, defaultdict
+
+from evo_bn.data.labels import Label, identity, listed, state_order
+
+MANY = 20  # More distinct values than this are binned or pooled.
+
+
+def merge_spellings(
+    labels: list[Label], counts: list[float], keep_case: bool
+) -> tuple[dict[Label, float], list[str]]:
+    """Each state, in order and under its commonest spelling, with its rows; and remarks on what was done."""
+    groups: dict[Label, Counter[Label]] = defaultdict(Counter)
+    for label, count in zip(labels, counts, strict=True):
+        groups[identity(label, keep_case)][label] += count
+    rows: Counter[Label] = Counter()
+    merged = []
+    for spellings in groups.values():
+        state = min(spellings, key=lambda spelling: (-spellings[spelling], str(spelling)))
+        rows[state] += spellings.total()
+        merged += [state] * (len(spellings) > 1)
+    states = sorted(rows, key=state_order)
+    remarks = [f"merged the spellings of {listed(sorted(merged, key=state_order))}"] if merged else []
+    folded = Counter(str(state).casefold() for state in states)
+    if not keep_case and (apart := [state for state in states if folded[str(state).casefold()] > 1]):
+        remarks.append(f"kept {listed(apart)} apart, as case matters in short labels")
+    return {state: rows[state] for state in states}, remarks
+
+
+def rare_labels(rows: dict[Label, float]) -> list[Label]:
+    """The labels to pool: none, unless there are many and most of them are rare."""
+    total = sum(rows.values())
+    enough = max(5, min(total / 100, 500))
+    rare = [label for label, count in rows.items() if count < enough]
+    if len(rows) <= MANY or 2 * len(rare) <= len(rows):
+        return []
+    if 2 * sum(rows[label] for label in rare) > total:
+        # The pool would swallow most of the column, so the commonest labels stay out of it.
+        commonest = set(sorted(rows, key=lambda label: -rows[label])[: MANY - 1])
+        rare = [label for label in rare if label not in commonest]
+    return rare
