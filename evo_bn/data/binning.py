@@ -13,7 +13,7 @@ _DOMINANT_SHARE = 0.25
 
 
 def bins_for(rows: float) -> int:
-    """Few bins, since a family's table grows with their product: 3 at 150 rows, 6 at 10,000, 9 at a million."""
+    """Few bins, as families multiply them: 3 at 150 rows, 6 at 10,000, 9 at a million."""
     return max(2, round(math.log2(max(rows, 1)) / 2) - 1)
 
 

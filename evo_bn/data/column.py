@@ -4,25 +4,29 @@ All decisions look at the distinct values only, so their cost does not grow with
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_complex_dtype, is_datetime64_any_dtype, is_numeric_dtype
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from evo_bn.data.escaping import unescape
 from evo_bn.data.labels import Label, as_label, number_in, tidy_number
 from evo_bn.data.numbers import parse_amounts, parse_numbers
+from evo_bn.data.text import Text, as_mask
+from evo_bn.errors import InputError
 
 MISSING = -1
-TEXT = pd.StringDtype("pyarrow")
+_ROWS_IN_CACHE = 1 << 15
+TEXT_DTYPE = pd.StringDtype("pyarrow")
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     name: Label
-    values: pd.Series  # the distinct values
+    values: pd.Index  # the distinct values
     positions: np.ndarray  # [row] index into `values`; MISSING for a null
     declared: bool = False  # `values` are the categories of a `category` column
     untyped: bool = False  # from a file that holds only text, so the text 1 is the number 1
@@ -31,12 +35,11 @@ class Column:
     @classmethod
     def of(cls, name: Label, cells: pd.Series, untyped: bool = False) -> Self:
         if isinstance(cells.dtype, pd.CategoricalDtype):
-            return cls(name, pd.Series(cells.cat.categories), cells.cat.codes.to_numpy(), declared=True)
+            return cls(name, cells.array.categories, cells.array.codes, declared=True)
         if cells.dtype == object and pd.api.types.infer_dtype(cells) not in ("string", "boolean"):
             cells = cells.map(as_label, na_action="ignore")  # Lists and the like cannot be hashed.
         positions, values = pd.factorize(cells)
-        distinct = pd.Series(values).infer_objects()
-        return cls(name, distinct, narrowed(positions, len(values)), untyped=untyped)
+        return cls(name, values.infer_objects(), narrowed(positions, len(values)), untyped=untyped)
 
     def take(self, rows: np.ndarray | slice) -> Self:
         """These rows, without the undeclared values that no longer occur."""
@@ -44,12 +47,17 @@ class Column:
         if self.declared or (occurs := taken.tally()[:-1] > 0).all():
             return taken
         positions = taken.spread(np.cumsum(occurs, dtype=self.positions.dtype) - 1, MISSING)
-        return replace(self, values=self.values[occurs].reset_index(drop=True), positions=positions)
+        return replace(self, values=self.values[occurs], positions=positions)
 
     def tally(self, counts: np.ndarray | None = None) -> np.ndarray:
         """The number of rows with each value, followed by the number of nulls."""
-        shifted = np.add(self.positions, 1, dtype=np.intp)
-        return np.roll(np.bincount(shifted, counts, len(self.values) + 1), -1)
+        tally = np.zeros(len(self.values) + 1)
+        step = max(_ROWS_IN_CACHE, len(tally))
+        for start in range(0, len(self.positions), step):
+            rows = slice(start, start + step)
+            shifted = np.add(self.positions[rows], 1, dtype=np.intp)
+            tally += np.bincount(shifted, None if counts is None else counts[rows], len(tally))
+        return np.append(tally[1:], tally[0])
 
     def spread(self, per_value: np.ndarray, for_null: float) -> np.ndarray:
         """Turn an entry per distinct value into an entry per row."""
@@ -57,28 +65,27 @@ class Column:
 
     @property
     def holds_numbers(self) -> bool:
-        dtype = self.values.dtype
-        return is_numeric_dtype(dtype) and not is_bool_dtype(dtype) and not is_complex_dtype(dtype)
+        return self.values.dtype.kind in "iuf"
 
     @property
     def holds_dates(self) -> bool:
-        return is_datetime64_any_dtype(self.values.dtype)
+        return self.values.dtype.kind == "M"
 
     @property
     def holds_text(self) -> bool:
         return not (self.holds_numbers or self.holds_dates)
 
     @cached_property
-    def text(self) -> pd.Series:
+    def text(self) -> Text:
         """Each value as text, without the spaces around it."""
-        return self.values.astype(TEXT).str.strip()
+        return pc.utf8_trim_whitespace(as_text(self.values))
 
     @cached_property
     def blank(self) -> np.ndarray:
         """Which values are empty or only spaces."""
         if self.declared or not self.holds_text:
             return np.zeros(len(self.values), bool)
-        return (self.text == "").to_numpy(bool)
+        return pc.binary_length(self.text).to_numpy() == 0
 
     @cached_property
     def amounts(self) -> np.ndarray:
@@ -86,6 +93,10 @@ class Column:
         if self.holds_numbers and self.values.dtype != np.float32:
             return self.values.to_numpy(float)
         return parse_amounts(self.text, self.decimal)
+
+    def cell(self, row: int) -> str:
+        position = self.positions[row]
+        return "" if position == MISSING else self.text[position].as_py()
 
     def empty_rows(self) -> np.ndarray:
         return self.spread(self.blank, True)
@@ -95,16 +106,16 @@ class Column:
 
     def among(self, markers: tuple[str, ...]) -> np.ndarray:
         """Which values are one of the markers; the marker -99 also finds -99.0."""
-        numbers = [number for marker in markers if (number := number_in(marker)) is not None]
+        text, numbers = _parsed_markers(markers)
         found = np.isin(self.amounts, numbers) if numbers else np.zeros(len(self.values), bool)
-        return found if self.holds_numbers or not markers else found | self.text.isin(markers).to_numpy(bool)
+        return found | as_mask(pc.is_in(self.text, text)) if markers and self.holds_text else found
 
     def labels(self, chosen: np.ndarray) -> list[Label]:
         """The chosen values as labels, each keeping its type. A file's text is numbers if all of it is."""
         if not self.untyped:
             labels = list(map(as_label, self.values.array[chosen]))
             return labels if self.declared else list(map(_tidy, labels))
-        text = unescape(self.text.iloc[chosen]).tolist()
+        text = unescape(self.text.take(chosen)).tolist()
         if np.isnan(self.amounts[chosen]).any() or any(
             cell[0] == "0" and cell[1:2].isdigit() for cell in text
         ):
@@ -113,13 +124,27 @@ class Column:
         return text if any(isinstance(number, str) for number in numbers) else numbers
 
     def numbers_or_text(self, chosen: np.ndarray) -> list[Label]:
-        text = self.text.iloc[chosen]
+        text = self.text.take(chosen)
         return list(map(_number_or_text, text.tolist(), parse_numbers(text, self.decimal).tolist()))
+
+
+def as_text(values: pd.Index) -> Text:
+    try:
+        text = pa.array(values.array.astype(TEXT_DTYPE, copy=False), pa.large_string())
+    except UnicodeError as error:
+        raise InputError(f"The table holds text that is not valid Unicode: {error}.") from None
+    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
 
 def narrowed(positions: np.ndarray, values: int) -> np.ndarray:
     """Positions in the smallest signed type that holds them: most columns need a byte a row."""
     return positions.astype(np.min_scalar_type(-values - 1))
+
+
+@lru_cache(maxsize=16)
+def _parsed_markers(markers: tuple[str, ...]) -> tuple[Text, list[Label]]:
+    numbers = [number for marker in markers if (number := number_in(marker)) is not None]
+    return pa.array(markers, pa.large_string()), numbers
 
 
 def _tidy(label: Label) -> Label:

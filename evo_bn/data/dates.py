@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from evo_bn.data.column import Column
+from evo_bn.data.column import TEXT_DTYPE, Column
+from evo_bn.data.text import contains, matches
 from evo_bn.errors import InputError
 
 _ISO = r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:[T ][0-9]{2}:[0-9:.]+ ?(?:Z|[+-][0-9:]+)?)?)?"
@@ -25,14 +26,16 @@ def looks_like_dates(column: Column, chosen: np.ndarray) -> bool:
     """Whether most of the chosen values are spelled like dates."""
     if not column.holds_text:
         return column.holds_dates
-    return column.text[chosen].str.fullmatch(f"{_ISO}|{_WRITTEN}").sum() > 0.8 * chosen.sum()
+    if not np.isnan(column.amounts[chosen]).any() or not contains(column.text, "[0-9][-/. ]").any():
+        return False  # The full pattern takes long to compile.
+    return matches(column.text, f"{_ISO}|{_WRITTEN}")[chosen].mean() > 0.8
 
 
 def parse_dates(column: Column, day_first: bool | None) -> tuple[np.ndarray, bool | None]:
     """Each value's seconds or NaN, and whether the day came first. `day_first` settles what is open."""
     if column.holds_dates:
-        return _seconds(column.values), day_first
-    text = column.text
+        return _seconds(pd.Series(column.values)), day_first
+    text = pd.Series(column.text, dtype=TEXT_DTYPE)
     seconds = _seconds(text.where(text.str.fullmatch(_ISO)), "ISO8601")
     written = np.isnan(seconds) & text.str.fullmatch(_WRITTEN).to_numpy(bool)
     if written.any():

@@ -53,7 +53,7 @@ class Decision:
         if not self.filled.any():
             raise LeftOut("it has no values")
         if marked.any():
-            self.remarks.append(f"read {listed(sorted(column.text[marked]))} as missing")
+            self.remarks.append(f"read {listed(sorted(column.text.filter(marked).tolist()))} as missing")
         rule = self._binned_rule() or self._label_rule()
         rule = replace(rule, markers=tuple(marker for marker in markers if marker not in rule.states))
         if self.settings.tick_boxes and len(rule.states) == 1 and self.empty_cells and not marked.any():
@@ -65,12 +65,14 @@ class Decision:
         """Where empty cells mark what is missing, NA among text is a label: North America."""
         if self.settings.missing_markers is not None:
             return tuple(map(str, self.settings.missing_markers))
+        if not table_has_empty_cells:
+            return MISSING_MARKERS
         marked = self.filled & self.column.among(MISSING_MARKERS)
         rest = self.filled & ~marked
-        if not table_has_empty_cells or self._are_numbers(rest) or looks_like_dates(self.column, rest):
+        if self._are_numbers(rest) or looks_like_dates(self.column, rest):
             return MISSING_MARKERS
         if marked.any():
-            labels = listed(sorted(self.column.text[marked]))
+            labels = listed(sorted(self.column.text.filter(marked).tolist()))
             self.remarks.append(f"kept {labels} as a state, since the table has empty cells for missing ones")
         return ()
 

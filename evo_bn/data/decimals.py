@@ -7,6 +7,7 @@ import numpy as np
 from evo_bn.data.column import Column
 from evo_bn.data.numbers import possible_decimal_marks
 from evo_bn.data.table import Table
+from evo_bn.data.text import contains
 from evo_bn.errors import InputError
 
 
@@ -30,20 +31,21 @@ def with_decimal_marks(table: Table, given: str | None, usual: str | None) -> Ta
 
 
 def _has_commas(column: Column) -> bool:
-    return bool(column.text.str.contains(",", regex=False).any())
+    return bool(contains(column.text, ",").any())
 
 
 def _by_separator(column: Column, separator: str) -> str:
     """The mark of a column such as 1,234 or 1.234, where nothing else in the table tells."""
-    marked = column.text.str.contains("[.,]").to_numpy(bool)
+    marked = contains(column.text, "[.,]")
     if _has_commas(column):
         mark = {",": ".", ";": ","}.get(separator)
     else:
         # 1.234 among 999 and 80 may well be thousands; among 0 and other such cells, no order changes.
         mark = None if separator == ";" and (np.abs(column.amounts[~marked]) >= 100).any() else "."
     if mark is None:
+        example = column.text.filter(marked)[0].as_py()
         raise InputError(
-            f"In column {column.name!r}, {column.text[marked].iloc[0]!r} may have decimals or thousands. "
+            f"In column {column.name!r}, {example!r} may have decimals or thousands. "
             "Set decimal to '.' or ','."
         )
     return mark

@@ -5,18 +5,19 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from evo_bn.data.column import TEXT, Column, narrowed
+from evo_bn.data.column import Column, narrowed
 from evo_bn.data.layout import HEAD_ROWS, is_sparse, title_note
 from evo_bn.data.limits import MAX_LINE_BYTES, check_width
 from evo_bn.data.preparation import Reading
 from evo_bn.data.table import Table
+from evo_bn.data.text import contains
 from evo_bn.errors import InputError
 
 _SEPARATORS = ["\t", ";", "|", ","]  # A tie goes to the earlier, since commas may be decimal marks.
@@ -36,7 +37,7 @@ def read_delimited(path: Path, settings: Reading) -> Table:
     cells = parsed.columns[::-1]
     del parsed  # So that each column's memory is freed once it is converted.
     columns = tuple(_column(cells.pop()) for _ in range(width))
-    if any(column.values.str.contains("[\r\n]").any() for column in columns):
+    if any(contains(column.text, "[\r\n]").any() for column in columns):
         file.check_rows(top, width)  # A quote that is never closed would swallow rows.
     return Table(columns, title_note(titles), separator=file.separator)
 
@@ -71,7 +72,7 @@ class _TextFile:
 
     def _find_separator(self) -> str:
         unquoted = re.sub('"[^"]*"', "", "".join(islice(self._lines(), HEAD_ROWS)))
-        sample = "\n".join(re.sub("[^\t;|,\r\n]+", "", unquoted).replace("\r", "\n").split("\n"))
+        sample = re.sub("[^\t;|,\n]+", "", unquoted.replace("\r", "\n"))
         sniffer = csv.Sniffer()
         sniffer.preferred = _SEPARATORS
         try:
@@ -129,15 +130,14 @@ def _find_top(file: _TextFile) -> tuple[list[list[str]], int, int]:
         raise InputError("The file is empty." if not file.skipped else "Nothing is left below skip_rows.")
     widths = Counter(len(cells) for _, cells in head)
     usual = max(widths, key=lambda width: (widths[width] * min(width, 2), width))
-    titles = []
-    for line, cells in head:
-        if file.skipped is not None or len(cells) >= usual or not is_sparse(cells, usual):
-            break
-        titles.append(cells)
-    return titles, line, len(cells)
+    titles = list(takewhile(lambda row: len(row[1]) < usual and is_sparse(row[1], usual), head))
+    if file.skipped is not None:
+        titles = []
+    line, cells = head[len(titles)]
+    return [cells for _, cells in titles], line, len(cells)
 
 
 def _column(cells: pa.ChunkedArray) -> Column:
     encoded = cells.combine_chunks()
-    values = pd.Series(pd.array(encoded.dictionary, dtype=TEXT))
+    values = pd.Index(pd.arrays.ArrowStringArray(encoded.dictionary))
     return Column("", values, narrowed(encoded.indices.to_numpy(), len(values)), untyped=True)

@@ -2,9 +2,10 @@
 
 import re
 
-import pandas as pd
+import pyarrow.compute as pc
 
 from evo_bn.data.numbers import PLAIN_NUMBER
+from evo_bn.data.text import Text, as_mask, matches, replaced
 
 MISSING_MARKERS: tuple[str, ...] = ("NA", "N/A", "n/a", "NaN", "nan", "NAN", "?", "#N/A", "<NA>", "NULL")
 MISSING_MARKERS += ("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?")  # A spreadsheet's errors.
@@ -14,11 +15,10 @@ _FORMULA = r"\s*[=+\-@]|[\t\r]"
 _RISKY = rf"'*(?:{_FORMULA}|(?:{'|'.join(map(re.escape, MISSING_MARKERS))})$)"
 
 
-def escape(text: pd.Series) -> pd.Series:
+def escape(text: Text) -> Text:
     """Put an apostrophe before text that would be read as a formula or as missing."""
-    risky = text.str.contains(f"^{_RISKY}") & ~text.str.fullmatch(rf"-{PLAIN_NUMBER}")
-    return text.mask(risky.fillna(False), "'" + text)
+    return pc.if_else(matches(text, f"-{PLAIN_NUMBER}"), text, replaced(text, f"^({_RISKY})", r"'\1"))
 
 
-def unescape(text: pd.Series) -> pd.Series:
-    return text.str.replace(f"^'({_RISKY})", r"\1", regex=True)
+def unescape(text: Text) -> Text:
+    return replaced(text, f"^'({_RISKY})", r"\1") if as_mask(pc.starts_with(text, "'")).any() else text

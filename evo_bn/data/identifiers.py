@@ -16,7 +16,7 @@ def is_free_text(distinct: int, filled: float) -> bool:
 
 
 def is_row_number(name: Label, values: np.ndarray, filled: float) -> bool:
-    """Whether the distinct, rising `values` number the rows, whatever their order and with or without gaps."""
+    """Whether the distinct, rising `values` number the rows, in any order and with or without gaps."""
     if len(values) < _FEWEST_ROWS or (values % 1).any():
         return False
     if _ID_NAME.search(str(name)) and is_free_text(len(values), filled):

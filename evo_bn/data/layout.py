@@ -6,15 +6,16 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 
-from evo_bn.data.column import TEXT, Column
+from evo_bn.data.column import Column
 from evo_bn.data.escaping import MISSING_MARKERS, unescape
 from evo_bn.data.labels import Label, counted, identity, listed, number_in, unused_label
 from evo_bn.data.numbers import parse_amounts
 from evo_bn.data.preparation import Reading
 from evo_bn.data.spellings import MANY
 from evo_bn.data.table import Table
+from evo_bn.data.text import matches
 from evo_bn.errors import InputError
 
 HEAD_ROWS = 50  # A title ends within so many rows.
@@ -65,7 +66,7 @@ def title_note(rows: list[list[str]]) -> tuple[str, ...]:
 
 
 def _row(sheet: Table, row: int) -> list[str]:
-    return [column.text.array[column.positions[row]] for column in sheet.columns]
+    return [column.cell(row) for column in sheet.columns]
 
 
 def _empty_rows(sheet: Table) -> np.ndarray:
@@ -104,7 +105,7 @@ def _could_be_data(sheet: Table, row: int) -> bool:
         position = column.positions[row]
         if column.blank[position] or _recurs(column, row):
             return True
-        cell = column.text.iloc[[position]]
+        cell = column.text.slice(position, 1)
         is_number = any(not np.isnan(parse_amounts(cell, mark)[0]) for mark in ".,")
         return is_number and len(column.values) > min(MANY, sheet.rows / 2)
 
@@ -130,7 +131,7 @@ def _are_like_names(cells: list[str]) -> bool:
 
 def _named(columns: tuple[Column, ...], names: list[str]) -> tuple[Column, ...]:
     """Columns without a name get one, unless they are empty too: a separator at each line's end."""
-    given = unescape(pd.Series(names, dtype=TEXT)).tolist()
+    given = unescape(pa.array(names)).tolist()
     taken = [name for name in given if name]
     return tuple(
         replace(column, name=name or unused_label(f"V{number}", taken))
@@ -164,6 +165,6 @@ def _units(table: Table) -> list[str]:
         if cell and cell not in MISSING_MARKERS:
             if _recurs(column, 0) or number_in(cell) is not None:
                 return []
-            numbers = column.text.str.fullmatch("[-+]?[0-9][0-9.,]*").sum()
+            numbers = matches(column.text, "[-+]?[0-9][0-9.,]*").sum()
             units += [cell] * bool(numbers >= max(2, len(column.values) - 3))
     return units if len(units) > 1 else []

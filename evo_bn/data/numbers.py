@@ -1,7 +1,9 @@
 """Numbers as people write them. Every function takes a column's distinct cells, as text."""
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+
+from evo_bn.data.text import Text, contains, matches, replaced
 
 PLAIN_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 
@@ -10,36 +12,39 @@ _THOUSANDS = {".": f"[,{_SPACERS}]", ",": f"[.{_SPACERS}]"}
 _UNIT = "[ \u00a0\u202f]?[$€£¥₹%][ \u00a0\u202f]?"
 
 
-def parse_numbers(text: pd.Series, decimal: str) -> np.ndarray:
+def parse_numbers(text: Text, decimal: str) -> np.ndarray:
     """Floats, with NaN for whatever is no number under this decimal mark."""
+    try:
+        return _floats(text if decimal == "." else replaced(text, r"\.", "?"))
+    except pa.ArrowInvalid:
+        numbers = np.full(len(text), np.nan)
     plain = PLAIN_NUMBER.replace(r"\.", f"[{decimal}]")
     grouped = f"[1-9][0-9]{{0,2}}(?:{_THOUSANDS[decimal]}[0-9]{{3}})+(?:[{decimal}][0-9]*)?"
-    numbers = np.full(len(text), np.nan)
-    valid = text.str.fullmatch(f"[-+−]?(?:{plain}|{grouped}|(?i:inf|infinity))").to_numpy(bool)
-    digits = text[valid]
-    if digits.str.contains(f"[,−]|{_THOUSANDS[decimal]}").any():
-        digits = digits.str.replace(_THOUSANDS[decimal], "", regex=True)
-        digits = digits.str.replace(",", ".").str.replace("−", "-")
-    numbers[valid] = digits.astype("float64[pyarrow]").to_numpy(float)
+    if (valid := matches(text, f"[-+−]?(?:{plain}|{grouped}|(?i:inf|infinity))")).any():
+        digits = replaced(text.filter(valid), _THOUSANDS[decimal], "")
+        numbers[valid] = _floats(replaced(replaced(digits, ",", "."), "−", "-"))
     return numbers
 
 
-def parse_amounts(text: pd.Series, decimal: str) -> np.ndarray:
+def parse_amounts(text: Text, decimal: str) -> np.ndarray:
     """Like `parse_numbers`, and also $12, 12%, and the accountants' negatives (12) and 12-."""
     amounts = parse_numbers(text, decimal)
     dressed = np.isnan(amounts)
-    if dressed.any() and (dressed := dressed & text.str.contains("[$€£¥₹%()]|-$").to_numpy(bool)).any():
-        bare = text[dressed].str.replace(r"^\((.*)\)$|^(.*)-$", r"-\1\2", regex=True)
-        bare = bare.str.replace(f"^(-?){_UNIT}|{_UNIT}$", r"\1", regex=True)
-        amounts[dressed] = parse_numbers(bare, decimal)
+    if dressed.any() and (dressed := dressed & contains(text, "[$€£¥₹%()]|-$")).any():
+        bare = replaced(text.filter(dressed), r"^\((.*)\)$|^(.*)-$", r"-\1\2")
+        amounts[dressed] = parse_numbers(replaced(bare, f"^(-?){_UNIT}|{_UNIT}$", r"\1"), decimal)
     return amounts
 
 
-def possible_decimal_marks(text: pd.Series) -> str:
+def possible_decimal_marks(text: Text) -> str:
     """The marks under which the cells with a point or comma are numbers: both for `1,234` alone."""
-    marked = text[text.str.fullmatch("[^a-zA-Z]*[0-9][.,][0-9][^a-zA-Z]*")]
-    if marked.empty:
+    marked = text.filter(matches(text, "[^a-zA-Z]*[0-9][.,][0-9][^a-zA-Z]*(?:[eE][-+]?[0-9]+)?"))
+    if not len(marked):
         return ""
     read = {mark: np.count_nonzero(~np.isnan(parse_amounts(marked, mark))) for mark in ".,"}
     best = max(read.values())
     return "".join(mark for mark in read if read[mark] == best) if best > 0.9 * len(marked) else ""
+
+
+def _floats(text: Text) -> np.ndarray:
+    return np.array(text.cast(pa.float64()))

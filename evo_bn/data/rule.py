@@ -64,10 +64,7 @@ class Rule:
         known += [(label, self.pool_state) for label in self.pooled]
         # The exact spelling comes first, because declared states may differ in nothing but case.
         exact = {str(label): code for label, code in known}
+        if all(str(label) in exact for label in labels):
+            return [exact[str(label)] for label in labels]
         alike = {identity(label, self.keep_case): code for label, code in reversed(known)}
-        return [
-            exact[text]
-            if (text := str(label)) in exact
-            else alike.get(identity(label, self.keep_case), UNSEEN)
-            for label in labels
-        ]
+        return [exact.get(str(label), alike.get(identity(label, self.keep_case), UNSEEN)) for label in labels]

@@ -15,7 +15,7 @@ def row_weights(column: Column, whole: bool) -> np.ndarray:
         valid &= weights == np.floor(weights)
     if not valid.all():
         row = int(np.argmin(valid))
-        found = "nothing" if column.empty_rows()[row] else repr(column.text.iloc[column.positions[row]])
+        found = repr(column.cell(row)) if column.cell(row) else "nothing"
         wanted = "Counts are whole numbers" if whole else "Weights are numbers"
         raise InputError(
             f"Column {column.name!r} has {found} in data row {row + 1:,}. {wanted} from 0 to 2^53."

@@ -9,9 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evo_bn.data.column import TEXT, Column
+from evo_bn.data.column import TEXT_DTYPE, Column, as_text
 from evo_bn.data.escaping import escape
 from evo_bn.data.labels import as_label
+from evo_bn.data.text import Text, replaced
 from evo_bn.errors import InputError
 from evo_bn.files import atomic
 
@@ -35,7 +36,7 @@ def write_table(frame: pd.DataFrame, path: str | Path) -> None:
 
 def csv_blocks(frame: pd.DataFrame, separator: str = ",") -> Iterator[bytes]:
     """The table as UTF-8, in blocks of whole lines. Each distinct value is formatted once."""
-    names = _cells(pd.Series(list(frame.columns), dtype=object))
+    names = _cells(pd.Index([str(as_label(name)) for name in frame.columns]))
     yield (separator.join(names.to_pylist()[:-1]) + "\n").encode()
     columns = [Column.of("", cells) for _, cells in frame.items()]
     # Alone on its line, an unquoted empty cell would be an empty line.
@@ -53,13 +54,14 @@ def csv_blocks(frame: pd.DataFrame, separator: str = ",") -> Iterator[bytes]:
         yield block.buffers()[2].to_pybytes()[: pc.sum(pc.binary_length(block)).as_py()]
 
 
-def _cells(values: pd.Series, ending: str = "", empty: str = "") -> pa.Array:
+def _cells(values: pd.Index, ending: str = "", empty: str = "") -> Text:
     """Each value as a CSV cell, and after them the empty cell."""
-    text = escape(values.astype(TEXT).fillna(""))
-    # Semicolons and tabs are quoted too: a spreadsheet may split at them and find a formula behind.
-    text = text.mask(text.str.contains('[",;\t\r\n|]'), '"' + text.str.replace('"', '""', regex=False) + '"')
-    cells = pa.array(pd.concat([text, pd.Series([empty], dtype=TEXT)]) + ending, pa.large_string())
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    text = as_text(values)
+    if values.dtype.kind not in "iub":
+        # Semicolons and tabs are quoted too: a spreadsheet may split at them and find a formula behind.
+        text = replaced(replaced(escape(text), '"', '""'), '(?s)^(.*[",;|\t\r\n].*)$', r'"\1"')
+    cells = pa.concat_arrays([text, pa.array([empty], text.type)])
+    return pc.binary_join_element_wise(cells, pa.scalar(ending, text.type), pa.scalar("", text.type))
 
 
 def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
@@ -75,5 +77,5 @@ def _arrow_column(cells: pd.Series) -> pa.Array:
         if cells.cat.categories.inferred_type.startswith(("mixed", "interval")):
             cells = cells.cat.rename_categories(str)
     elif pd.api.types.infer_dtype(cells).startswith("mixed"):
-        cells = cells.astype(TEXT)
+        cells = cells.astype(TEXT_DTYPE)
     return pa.array(cells, from_pandas=True)
