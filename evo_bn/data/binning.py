@@ -13,8 +13,8 @@ _DOMINANT_SHARE = 0.25
 
 
 def bins_for(rows: float) -> int:
-    """Few bins, as families multiply them: 3 at 150 rows, 6 at 10,000, 9 at a million."""
-    return max(2, round(math.log2(max(rows, 1)) / 2) - 1)
+    """Few bins, as families multiply them: 4 at 1,000 rows, 6 at 10,000, 9 at a million."""
+    return max(3, round(math.log2(max(rows, 1)) / 2) - 1)
 
 
 def width_cuts(values: np.ndarray, bins: int) -> list[float]:

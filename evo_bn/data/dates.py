@@ -1,5 +1,7 @@
 """Dates as people write them, as seconds since 1970."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -46,14 +48,9 @@ def parse_dates(column: Column, day_first: bool | None) -> tuple[np.ndarray, boo
     return seconds, day_first
 
 
-def seconds_at(name: object, date: str) -> float:
-    """The seconds of a cut that the user gave."""
+def seconds_at(date: str) -> float | None:
     (seconds,) = _seconds(pd.Series([date]), "ISO8601")
-    if np.isnan(seconds):
-        raise InputError(
-            f"The cut {date!r} of column {name!r} is neither a number nor a date like 2024-01-31."
-        )
-    return float(seconds)
+    return seconds if re.fullmatch(_ISO, date) and not np.isnan(seconds) else None
 
 
 def format_date(seconds: float) -> str:

@@ -9,7 +9,7 @@ from evo_bn.data.column import Column
 from evo_bn.data.dates import format_date, looks_like_dates, parse_dates, seconds_at
 from evo_bn.data.escaping import MISSING_MARKERS
 from evo_bn.data.identifiers import is_free_text, is_row_number
-from evo_bn.data.labels import Label, counted, listed, tidy_number, unused_label
+from evo_bn.data.labels import Label, counted, listed, number_in, tidy_number, unused_label
 from evo_bn.data.limits import check_states
 from evo_bn.data.preparation import Preparation
 from evo_bn.data.rule import Kind, Rule
@@ -104,7 +104,7 @@ class Decision:
         return values, np.bincount(positions, self.counts[finite])
 
     def _bin(self, kind: Kind, sizes: np.ndarray) -> Rule:
-        cuts = self._cuts(*self._distinct(sizes))
+        cuts = self._cuts(kind, *self._distinct(sizes))
         show = format_date if kind == "dates" else tidy_number
         bins = bin_labels(cuts, show)
         self.remarks.append(f"{kind} in {counted(len(bins), 'bin')}" + _at([str(show(cut)) for cut in cuts]))
@@ -115,12 +115,12 @@ class Decision:
             self.remarks.append(f"states of their own for {listed(dict(others))}")
         return replace(self._pooled_rule(dict(others), bins), kind=kind, cuts=tuple(cuts))
 
-    def _cuts(self, values: np.ndarray, counts: np.ndarray) -> list[float]:
+    def _cuts(self, kind: Kind, values: np.ndarray, counts: np.ndarray) -> list[float]:
         name, bins = self.column.name, self.wishes.bins
         if not len(values):
             raise InputError(f"Column {name!r} holds no numbers or dates, so it cannot be binned.")
         if isinstance(bins, tuple):
-            return sorted({seconds_at(name, cut) if isinstance(cut, str) else cut for cut in bins})
+            return sorted({_given_cut(name, kind, cut) for cut in bins})
         if bins is None:
             bins = self.settings.bins if isinstance(self.settings.bins, int) else bins_for(counts.sum())
         if self.settings.binning == "width":
@@ -169,6 +169,14 @@ class Decision:
 def _with_empty_state(rule: Rule, label: str) -> Rule:
     states = (*rule.states, unused_label(label, (*rule.states, *rule.pooled)))
     return replace(rule, states=states, empty_state=len(rule.states))
+
+
+def _given_cut(name: Label, kind: Kind, cut: float | str) -> float:
+    size = seconds_at(str(cut)) if kind == "dates" else number_in(str(cut))
+    if size is None:
+        wanted = "a date like '2024-01-31'" if kind == "dates" else "a number"
+        raise InputError(f"The cut {cut!r} of column {name!r} must be {wanted}.")
+    return float(size)
 
 
 def _at(cuts: list[str]) -> str:

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from evo_bn.data.column import Column, narrowed
+from evo_bn.data.labels import counted
 from evo_bn.data.layout import HEAD_ROWS, is_sparse, title_note
 from evo_bn.data.limits import MAX_LINE_BYTES, check_width
 from evo_bn.data.preparation import Reading
@@ -91,14 +92,14 @@ class _TextFile:
                     yield line, cells
                 line = first + reader.line_num
         except csv.Error as error:
-            raise InputError(f"Line {line:,} has a quote that is not closed properly ({error}).") from None
+            raise InputError(f"Line {line} has a quote that is not closed properly ({error}).") from None
 
     def check_rows(self, top: int, width: int) -> None:
         """The slow pass that names the first bad line."""
         for line, cells in self.rows(strict=True):
             if line > top and len(cells) != width:
                 raise InputError(
-                    f"Line {line:,} has {len(cells):,} cells, but line {top:,} has {width:,}. Mend the line, "
+                    f"Line {line} has {counted(len(cells), 'cell')}, but line {top} has {width:,}. Mend the line, "
                     f"or set separator (now {self.separator!r}) or skip_rows."
                 )
 

@@ -15,6 +15,7 @@ from evo_bn.data.numbers import PLAIN_NUMBER
 Label = str | int | float | bool
 
 _NUMBER = re.compile(rf"[+-]?{PLAIN_NUMBER}")
+_FROM_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _INTEGER = re.compile(r"[+-]?[0-9]{1,100}")
 
 
@@ -47,10 +48,10 @@ def number_in(text: str) -> Label | None:
 
 def identity(label: Label, keep_case: bool = False) -> Label:
     """What all spellings of one state have in common."""
-    text = " ".join(unicodedata.normalize("NFC", str(label)).split())
+    text = " ".join(unicodedata.normalize("NFC", str(label)).translate(_FROM_FULL_WIDTH).split())
     if (number := number_in(text)) is not None:
         return number
-    folded = text.casefold()
+    folded = text.casefold().removesuffix(".")
     short = sum(map(str.isalpha, text)) <= 2 and folded != "no"
     return text if keep_case or short else folded
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from evo_bn.data.column import Column
 from evo_bn.data.escaping import MISSING_MARKERS, unescape
+from evo_bn.data.identifiers import is_free_text
 from evo_bn.data.labels import Label, counted, identity, listed, number_in, unused_label
 from evo_bn.data.numbers import parse_amounts
 from evo_bn.data.preparation import Reading
@@ -39,7 +40,9 @@ def lay_out(sheet: Table, settings: Reading, known_names: Collection[Label]) -> 
         notes += note
     names = _row(sheet, top) if header else [""] * len(sheet.columns)
     body = filled[titles + header :]
-    kept = np.ones(sheet.rows, bool) if settings.keep_empty_rows or _only_tick_boxes(sheet) else ~empty
+    kept = (
+        np.ones(sheet.rows, bool) if settings.keep_empty_rows or _only_tick_boxes(sheet, header) else ~empty
+    )
     kept[: top + header] = False
     kept[body[: settings.skip_after_header or 0]] = False
     kept[body[::-1][: settings.skip_footer or 0]] = False
@@ -78,9 +81,9 @@ def _empty_rows(sheet: Table) -> np.ndarray:
     return empty
 
 
-def _only_tick_boxes(sheet: Table) -> bool:
-    """Then an empty row is an answer: nothing ticked. One value of each column may be its name."""
-    return all(np.count_nonzero(~column.blank) <= 2 for column in sheet.columns)
+def _only_tick_boxes(sheet: Table, header: bool) -> bool:
+    """Then an empty row is an answer: nothing ticked."""
+    return all(np.count_nonzero(~column.blank) <= 1 + header for column in sheet.columns)
 
 
 def _count_titles(sheet: Table, filled: np.ndarray) -> int:
@@ -98,27 +101,30 @@ def _recurs(column: Column, row: int) -> bool:
     return np.count_nonzero(column.positions == column.positions[row]) > 1
 
 
+def _fits(column: Column, row: int) -> bool:
+    """Whether the cell is empty, recurs in its column, or is one more of its column's many numbers."""
+    position = column.positions[row]
+    if column.blank[position] or _recurs(column, row):
+        return True
+    if len(column.values) <= min(MANY, len(column.positions) / 2):
+        return False
+    return any(not np.isnan(parse_amounts(column.text.slice(position, 1), mark)[0]) for mark in ".,")
+
+
 def _could_be_data(sheet: Table, row: int) -> bool:
-    """Whether each cell is empty, recurs in its column, or is one more of its column's many numbers."""
-
-    def fits(column: Column) -> bool:
-        position = column.positions[row]
-        if column.blank[position] or _recurs(column, row):
-            return True
-        cell = column.text.slice(position, 1)
-        is_number = any(not np.isnan(parse_amounts(cell, mark)[0]) for mark in ".,")
-        return is_number and len(column.values) > min(MANY, sheet.rows / 2)
-
-    return all(map(fits, sheet.columns))
+    return all(_fits(column, row) for column in sheet.columns)
 
 
 def _guess_header(sheet: Table, top: int) -> tuple[bool, list[str]]:
-    if not _could_be_data(sheet, top):
-        return True, []
     cells = [cell for cell in _row(sheet, top) if cell]
-    if len(set(cells)) == len(cells) and _are_like_names(cells):
-        return True, ["The first row could be data, but is read as the header (override: header)."]
-    return False, ["The first row is data, so the columns are named V1, V2, ... (override: header)."]
+    misfits = [column for column in sheet.columns if not _fits(column, top)]
+    repeats = len(set(cells)) < len(cells)
+    # Nothing recurs in a column of IDs, so it can't speak against a row that repeats values.
+    only_ids = all(is_free_text(len(column.values), sheet.rows) for column in misfits)
+    doubtful = 2 * len(misfits) < len(cells)
+    if doubtful and (only_ids if repeats else not misfits and not _are_like_names(cells)):
+        return False, ["The first row is data, so the columns are named V1, V2, ... (override: header)."]
+    return True, ["The first row could be data, but is read as the header (override: header)."] * doubtful
 
 
 def _are_like_names(cells: list[str]) -> bool:

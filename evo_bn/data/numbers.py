@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from evo_bn.data.text import Text, contains, matches, replaced
 
@@ -27,11 +28,12 @@ def parse_numbers(text: Text, decimal: str) -> np.ndarray:
 
 
 def parse_amounts(text: Text, decimal: str) -> np.ndarray:
-    """Like `parse_numbers`, and also $12, 12%, and the accountants' negatives (12) and 12-."""
+    """Like `parse_numbers`, and also $12, 12%, full-width digits, and the accountants' negatives (12) and 12-."""
     amounts = parse_numbers(text, decimal)
     dressed = np.isnan(amounts)
-    if dressed.any() and (dressed := dressed & contains(text, "[$€£¥₹%()]|-$")).any():
-        bare = replaced(text.filter(dressed), r"^\((.*)\)$|^(.*)-$", r"-\1\2")
+    if dressed.any() and (dressed := dressed & contains(text, "[$€£¥₹%()０-９]|-$")).any():
+        bare = pc.utf8_normalize(text.filter(dressed), "NFKC")
+        bare = replaced(bare, r"^\((.*)\)$|^(.*)-$", r"-\1\2")
         amounts[dressed] = parse_numbers(replaced(bare, f"^(-?){_UNIT}|{_UNIT}$", r"\1"), decimal)
     return amounts
 

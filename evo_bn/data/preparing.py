@@ -52,7 +52,9 @@ class _Variables:
 
     def __init__(self, table: Table, settings: Preparation, weight_name: Label | None) -> None:
         def named(names: Iterable[Label] | str) -> list[Label]:
-            return table.names if names == "all" else [table.column(name).name for name in names]
+            if names == "all" or (names == ("all",) and "all" not in table.names):
+                return table.names
+            return [table.column(name).name for name in names]
 
         excluded = set(named(settings.exclude)) | set(named([] if weight_name is None else [weight_name]))
         chosen = named("all" if settings.columns is None else settings.columns)

@@ -32,7 +32,7 @@ class Rule:
 
     def __post_init__(self) -> None:
         check_states(self.name, len(self.states))
-        if not self.states or len(set(self.states)) < len(self.states):
+        if not self.states or min(len(set(self.states)), len(set(map(str, self.states)))) < len(self.states):
             raise InputError(f"The states of {self.name!r} must be distinct, and at least one.")
         named = (self.pool_state, self.empty_state, len(self.cuts))
         if not all(type(state) is int and MISSING <= state < len(self.states) for state in named):

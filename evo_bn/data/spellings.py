@@ -15,13 +15,17 @@ def merge_spellings(
     for label, count in zip(labels, counts, strict=True):
         groups[identity(label, keep_case)][label] += count
     rows: Counter[Label] = Counter()
-    merged = []
+    merged = {}
     for spellings in groups.values():
         state = min(spellings, key=lambda spelling: (-spellings[spelling], str(spelling)))
         rows[state] += spellings.total()
-        merged += [state] * (len(spellings) > 1)
+        merged |= {spelling: state for spelling in spellings if spelling != state}
     states = sorted(rows, key=state_order)
-    remarks = [f"merged the spellings of {listed(sorted(merged, key=state_order))}"] if merged else []
+    remarks = []
+    if merged:
+        others = sorted(merged, key=state_order)
+        into = dict.fromkeys(merged[spelling] for spelling in others)
+        remarks.append(f"merged {listed(others)} into {listed(into)} (override: keep_case)")
     folded = Counter(str(state).casefold() for state in states)
     if not keep_case and (apart := [state for state in states if folded[str(state).casefold()] > 1]):
         remarks.append(f"kept {listed(apart)} apart, as case matters in short labels")

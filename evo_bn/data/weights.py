@@ -18,7 +18,7 @@ def row_weights(column: Column, whole: bool) -> np.ndarray:
         found = repr(column.cell(row)) if column.cell(row) else "nothing"
         wanted = "Counts are whole numbers" if whole else "Weights are numbers"
         raise InputError(
-            f"Column {column.name!r} has {found} in data row {row + 1:,}. {wanted} from 0 to 2^53."
+            f"Column {column.name!r} has {found} in data row {row + 1}. {wanted} from 0 to 2^53."
         )
     if not weights.any():
         raise InputError(f"Column {column.name!r} gives every row the weight 0.")

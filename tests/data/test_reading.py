@@ -1,0 +1,197 @@
+import bz2
+import csv
+import gzip
+
+import pandas as pd
+import pytest
+
+from evo_bn import Dataset, InputError
+
+
+def as_csv(frame, **options):
+    return frame.to_csv(index=False, **options)
+
+
+def with_line(frame, number, line):
+    lines = as_csv(frame).splitlines()
+    return "\n".join([*lines[: number - 1], line, *lines[number - 1 :]])
+
+
+FORMS = {
+    "comma": as_csv,
+    "semicolon": lambda f: as_csv(f, sep=";"),
+    "tab": lambda f: as_csv(f, sep="\t"),
+    "bar": lambda f: as_csv(f, sep="|"),
+    "decimal comma": lambda f: as_csv(f, sep=";", decimal=","),
+    "quoted decimal comma": lambda f: as_csv(f, decimal=","),
+    "thousands": lambda f: as_csv(f.assign(income=f.income.map("{:,.2f}".format))),
+    "currency": lambda f: as_csv(f.assign(income=f.income.map("${:,.2f}".format).str.replace("$-", "-$"))),
+    "all quoted": lambda f: as_csv(f, quoting=csv.QUOTE_ALL),
+    "BOM": lambda f: as_csv(f, quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
+    "UTF-16": lambda f: as_csv(f, sep="\t", lineterminator="\r\n").encode("utf-16"),
+    "UTF-16 big-endian": lambda f: ("\ufeff" + as_csv(f)).encode("utf-16-be"),
+    "UTF-16 without BOM": lambda f: as_csv(f).encode("utf-16-le"),
+    "Windows-1252": lambda f: as_csv(f).encode("cp1252"),
+    "CRLF": lambda f: as_csv(f, lineterminator="\r\n"),
+    "CR": lambda f: as_csv(f, lineterminator="\r"),
+    "empty rows": lambda f: "\n" + with_line(f, 9, "\n  \n,,,,,\n,,") + "\n,,,,,\n\n",
+    "title": lambda f: "Survey 2024, wave 2\n\n" + as_csv(f),
+    "title with CRLF": lambda f: "Survey\r\n\r\n" + as_csv(f, lineterminator="\r\n"),
+    "title, decimal comma": lambda f: "Survey, wave 2\nBy: us\n\n" + as_csv(f, sep=";", decimal=","),
+    "padded title": lambda f: "Survey,,,,,\nExported,2024-01-01,,,,\n,,,,,\n" + as_csv(f),
+    "separator line": lambda f: "sep=;\n" + as_csv(f, sep=";"),
+    "trailing separator": lambda f: as_csv(f, lineterminator=",\n"),
+    "index": lambda f: f.to_csv(),
+    "day first": lambda f: as_csv(f, date_format="%d.%m.%Y"),
+    "month first": lambda f: as_csv(f, date_format="%m/%d/%y %I:%M %p"),
+    "month name": lambda f: as_csv(f, date_format="%d %b %Y"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_of_a_file_equals_the_frame(form, survey, read, content):
+    assert content(read(FORMS[form](survey))) == content(Dataset(survey))
+
+
+@pytest.mark.parametrize(("name", "compress"), [("t.CSV.GZ", gzip.compress), ("t.csv.bz2", bz2.compress)])
+def test_compressed(name, compress, survey, read, content):
+    assert content(read(compress(as_csv(survey).encode("cp1252")), name)) == content(Dataset(survey))
+
+
+def test_parquet(survey, read, content):
+    assert content(read(survey.to_parquet(), "t.parquet")) == content(Dataset(survey))
+
+
+def test_workbook_with_a_title_and_several_sheets(survey, tmp_path, content):
+    path = tmp_path / "t.xlsx"
+    with pd.ExcelWriter(path, engine="xlsxwriter") as workbook:
+        workbook.book.add_worksheet("Empty")
+        survey.to_excel(workbook, sheet_name="All", index=False, startrow=3, startcol=1)
+        workbook.sheets["All"].write(0, 0, "Survey 2024")
+        survey[:30].to_excel(workbook, sheet_name="Few", index=False)
+    assert content(Dataset(path)) == content(Dataset(survey))
+    assert "'All'" in Dataset(path).notes[0]
+    assert Dataset(path, sheet="Few").rows == 30
+    with pytest.raises(InputError, match="Did you mean 'Few'"):
+        Dataset(path, sheet="few")
+
+
+def test_the_first_accent_may_come_late(read):
+    dataset = read(("a,b\n" + "plain,text\n" * 60_000 + "café,text\n").encode("cp1252"))
+    assert dataset.states[0] == ("café", "plain")
+
+
+def test_a_long_utf16_file(read):
+    for encoding in ("utf-16-le", "utf-16-be"):
+        assert read(("\ufeffa,b\n" + "é,x\nu,y\n" * 30_000).encode(encoding)).states[0] == ("u", "é")
+
+
+@pytest.mark.parametrize("label", ["é", "≤3", "👨‍🔧 ✅", "녠듭멤", "Зосо", "µ°"])
+def test_utf8_is_never_taken_for_another_encoding(label, read):
+    assert set(read(f"a,b\n{label},x\nz,y\n").states[0]) == {label, "z"}
+
+
+def test_skipped_lines_are_noted(survey, read):
+    notes = read("Survey 2024\n" + with_line(survey, 5, ",,,,,")).notes
+    assert notes[:2] == ("Skipped above the table: 'Survey 2024'.", "Skipped 1 empty row.")
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("0,0,1\n1,0,1\n0,1,0\n", ("V1", "V2", "V3"), 3),
+        ("5.1,3.5,setosa\n4.9,3.0,setosa\n4.7,3.2,other\n", ("V1", "V2", "V3"), 3),
+        ("".join(f"p{row},yes,yes,{row % 2}\n" for row in range(30)), ("V2", "V3", "V4"), 30),
+        ("0,1,2\n0,1,2\n1,2,0\n", ("0", "1", "2"), 2),
+        ("2,0,1\n2,0,1\n1,2,0\n", ("2", "0", "1"), 2),
+        ("tea,milk\ntea,\n,milk\ntea,milk\n", ("tea", "milk"), 3),
+        ("a\nx y\nz\n", ("a",), 2),
+        (",a\nx,1\ny,2\n", ("V1", "a"), 2),
+        ("a,b,,\n1,2,1,1\n1,2,1,1\n", ("a", "b", "V3", "V4"), 2),
+        ("a,b\nx;y;z,1\ny;x;z,2\n", ("a", "b"), 2),
+        ('a,b\n"two\nlines",1\n5" nail,2\n', ("a", "b"), 2),
+    ],
+)
+def test_headers(text, names, rows, read):
+    dataset = read(text)
+    assert (dataset.names, dataset.rows) == (names, rows)
+
+
+def test_settings_override_the_guesses(read):
+    assert read("a,b\nx,y\n", header=False).rows == 2
+    assert read("1,0\n0,0\n1,0\n".replace("1,0", "0.5,0"), header=True).names == ("0.5", "0")
+    assert read("a b\nx y\n", separator=" ").names == ("a", "b")
+    assert read("one,two,three\na,b\nx,y\n", skip_rows=1).names == ("a", "b")
+    assert read("a,b\nč,y\n".encode("cp1250"), encoding="cp1250").states[0] == ("č",)
+    assert read("a,b\nx,y\n,\nu,v\n", keep_empty_rows=True).rows == 3
+
+
+def test_units_and_totals_are_refused_until_a_setting_decides(survey, read, content):
+    text = with_line(survey, 2, ",EUR,mg,,,") + "\nTotal,240000,,,,\n"
+    with pytest.raises(InputError, match=r"'EUR', 'mg'.*skip_after_header"):
+        read(text)
+    with pytest.raises(InputError, match=r"'Total'.*skip_footer"):
+        read(text, skip_after_header=1)
+    assert content(read(text, skip_after_header=1, skip_footer=1)) == content(Dataset(survey))
+    assert read(text, skip_after_header=0, skip_footer=0).rows == 122
+
+
+def test_an_open_decimal_mark_is_settled_by_other_columns_or_refused(read):
+    assert read("a;b\n1.234;0,5\n999;1\n").states == ((999, 1234), (0.5, 1))
+    assert read("a;b\n1.234;0.5\n999;1\n").states == ((1.234, 999), (0.5, 1))
+    assert read('a,b\n"1,234",x\n999,y\n').states[0] == (999, 1234)
+    for text in ("a;b\n1.234;x\n999;y\n", "a\tb\n1,234\tx\n999\ty\n"):
+        with pytest.raises(InputError, match=r"'a'.*decimal"):
+            read(text)
+    assert read("a;b\n1.234;x\n999;y\n", decimal=",").states[0] == (999, 1234)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("\n \n,,\n", "empty"),
+        ("a,b\n", "no rows"),
+        ("a,b,a\n1,2,3\n", "Columns 1 and 3 are both named 'a'"),
+        ("a,b\n1,2\n\n1,2,3\n1,2\n", "Line 4 has 3 cells, but line 1 has 2"),
+        ("a;b\n1;2\n1;2;3\n", "Line 3 has 3 cells"),
+        ("a,b\n1,2,3\n4,5,6\n", "Line 2 has 3 cells"),
+        ('a,b\n"x\ny",2\n1\n', "Line 4 has 1 cell,"),
+        ('a,b\n1,2\n1,"open\n3,4\n5,6\n', "Line 3 has a quote"),
+        ('a,b\n1,"open\n3,4\n5,"x"\n', "Line 2 has a quote"),
+        (b"a,b\n\x81\x8d,1\n", "encoding"),
+        (gzip.compress(b"a,b\n1,2\n" * 50, mtime=0), "table.csv"),
+        (",".join(f"c{n}" for n in range(5001)) + "\n", "limit is 5,000"),
+        ("a,b\n" + "x" * (9 << 20) + ",1\n", "4 MB"),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_malformed_files(content, message, read):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize("name", ["t.csv.gz", "t.parquet", "t.xlsx"])
+def test_files_that_are_not_what_their_name_says(name, read):
+    with pytest.raises(InputError, match=f"Cannot read .*{name}"):
+        read("a,b\n1,2\n", name)
+
+
+def test_a_truncated_archive_is_refused(survey, read):
+    with pytest.raises(InputError, match="Cannot read"):
+        read(gzip.compress(as_csv(survey).encode())[:-40], "t.csv.gz")
+
+
+def test_what_is_no_table(tmp_path):
+    for source, message in [
+        (tmp_path / "no.csv", "no such file"),
+        (tmp_path, "regular"),
+        ([[1]], "not list"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            Dataset(source)
+
+
+def test_a_setting_that_cannot_apply_is_refused(survey):
+    with pytest.raises(InputError, match="'separator' does not apply"):
+        Dataset(survey, separator=";")

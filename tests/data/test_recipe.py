@@ -1,0 +1,84 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from evo_bn import Dataset, InputError
+from evo_bn.data.recipe import Recipe
+
+STORED = {
+    "format": 1,
+    "decimal": ",",
+    "rules": [
+        {"name": "age", "states": ["<=30", ">30"], "kind": "numbers", "cuts": [30.0]},
+        {
+            "name": 7,
+            "states": ["a", "(other)", "(missing)"],
+            "pooled": ["b"],
+            "pool_state": 1,
+            "empty_state": 2,
+        },
+    ],
+}
+
+
+@pytest.mark.parametrize("missing", ["em", "state"])
+def test_a_stored_recipe_encodes_any_rows_as_in_training(missing, survey, tmp_path):
+    survey["job"] = ["common"] * 90 + [f"rare{n}" for n in range(30)]
+    survey["ticked"] = ["x", None] * 60
+    dataset = Dataset(survey, missing=missing)
+    recipe = Recipe.from_json(json.loads(json.dumps(dataset.recipe.to_json(), allow_nan=False)))
+    assert recipe == dataset.recipe
+    survey.iloc[100:, ::-1].to_csv(tmp_path / "new.csv", sep=";", decimal=",")
+    for new in (survey[100:], tmp_path / "new.csv", dataset.to_frame()[100:]):
+        applied = recipe.apply(new)
+        assert (applied.states, applied.notes) == (dataset.states, ())
+        assert np.array_equal(applied.codes, dataset.codes[:, 100:])
+
+
+def test_format_1_stays_readable():
+    new = pd.DataFrame({"age": [-1e9, 30, 30.5], 7: ["a", "b", None]})
+    assert Recipe.from_json(STORED).apply(new).codes.tolist() == [[0, 0, 1], [0, 1, 2]]
+
+
+def test_unseen_labels_and_absent_columns_are_unobserved():
+    recipe = Recipe.for_states(["a", "b", "c"], [["no", "yes"], [1, 2.5], [False, True]])
+    applied = recipe.apply(pd.DataFrame({"A": ["YES ", "maybe", None], "c": ["TRUE", "false", "x"], "z": 0}))
+    assert applied.codes.tolist() == [[1, -1, -1], [-1, -1, -1], [1, 0, -1]]
+    assert "'b'" in applied.notes[0] and "'maybe'" in applied.notes[1]
+    with pytest.raises(InputError, match="none of the columns"):
+        recipe.apply(pd.DataFrame({"z": [1]}))
+
+
+def test_new_rows_stay_aligned_with_their_file(tmp_path):
+    (tmp_path / "new.csv").write_text("a,b\n1.0,x\n,\n2,y\n")
+    applied = Recipe.for_states(["a", "b"], [["1", "2"], ["x", "y"]]).apply(tmp_path / "new.csv")
+    assert applied.codes.tolist() == [[0, -1, 1], [0, -1, 1]]
+
+
+def test_training_settles_what_one_new_row_leaves_open(read, tmp_path):
+    new = tmp_path / "new.csv"
+    new.write_text("1,0\n")
+    assert read("0,0\n1,0\n0,1\n").recipe.apply(new).codes.tolist() == [[1], [0]]
+    new.write_text("day;size\n02/01/2024;1.234\n")
+    trained = read("day;size\n13/01/2024;0,5\n14/01/2024;1234\n")
+    assert trained.recipe.apply(new).codes.tolist() == [[0], [1]]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"format": 2},
+        {"rules": None},
+        {"rules": [{"name": "a"}]},
+        {"rules": [{"name": "a", "states": ["x"], "cuts": [1.0]}]},
+        {"rules": [{"name": "a", "states": ["x"], "empty_state": 5}]},
+        {"rules": [{"name": "a", "states": ["x", "y", "z"], "kind": "numbers", "cuts": [2, 1]}]},
+        {"rules": [{"name": "a", "states": ["x", "y"], "kind": "numbers", "cuts": ["1"]}]},
+        {"rules": [{"name": "a", "states": ["x"], "markers": [None]}]},
+    ],
+)
+def test_a_damaged_recipe_is_refused(damage):
+    with pytest.raises(InputError):
+        Recipe.from_json(STORED | damage)
