@@ -16,7 +16,6 @@ from evo_bn.data.escaping import unescape
 from evo_bn.data.labels import Label, as_label, number_in, tidy_number
 from evo_bn.data.numbers import parse_amounts, parse_numbers
 from evo_bn.data.text import Text, as_mask
-from evo_bn.errors import InputError
 
 MISSING = -1
 _ROWS_IN_CACHE = 1 << 15
@@ -129,10 +128,9 @@ class Column:
 
 
 def as_text(values: pd.Index) -> Text:
-    try:
-        text = pa.array(values.array.astype(TEXT_DTYPE, copy=False), pa.large_string())
-    except UnicodeError as error:
-        raise InputError(f"The table holds text that is not valid Unicode: {error}.") from None
+    if values.dtype.kind in "iuf":
+        return pa.array(values.to_numpy()).cast(pa.large_string())
+    text = pa.array(values.array.astype(TEXT_DTYPE, copy=False), pa.large_string())
     return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
 

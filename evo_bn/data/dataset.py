@@ -48,7 +48,7 @@ class Dataset:
         weights: ArrayLike | None = None,
     ) -> Self:
         """A dataset from a copy of `codes` [variable, row], which index each variable's states."""
-        return cls.assemble(Recipe.for_states(names, states), np.array(codes), weights, ())
+        return cls.assemble(Recipe.for_states(names, states), _copied(codes), weights, ())
 
     @classmethod
     def assemble(
@@ -86,7 +86,7 @@ class Dataset:
             raise InputError("Scores need a complete table: prepare it with missing='state' or 'drop'.")
         return pack(self.codes, self.arities, self.weights)
 
-    def take(self, rows: ArrayLike) -> Self:
+    def take(self, rows: Sequence[int] | np.ndarray | slice) -> Self:
         """The rows at these indices, or under this mask, with the same states and recipe."""
         try:
             chosen = np.arange(self.rows)[rows]
@@ -97,13 +97,13 @@ class Dataset:
 
     def with_codes(self, codes: ArrayLike) -> Self:
         """A copy of other codes, with the same states, weights and recipe."""
-        return self.assemble(self.recipe, np.array(codes), self.weights, self.notes)
+        return self.assemble(self.recipe, _copied(codes), self.weights, self.notes)
 
     def to_frame(self) -> pd.DataFrame:
         """The prepared rows as `category` columns."""
         variables = zip(self.names, self.states, self.codes, strict=True)
         return pd.DataFrame(
-            {name: pd.Categorical.from_codes(codes, list(labels)) for name, labels, codes in variables}
+            {name: pd.Categorical.from_codes(codes, _as_index(labels)) for name, labels, codes in variables}
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -112,6 +112,18 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"<Dataset of {len(self.names):,} variables and {self.rows:,} rows>"
+
+
+def _copied(codes: ArrayLike) -> np.ndarray:
+    try:
+        return np.array(codes, order="C")
+    except ValueError:
+        raise InputError("The codes must have the shape (variables, rows).") from None
+
+
+def _as_index(labels: Sequence[Hashable]) -> pd.Index:
+    """Left to itself, pandas would turn the 2 beside 1.5 into 2.0."""
+    return pd.Index(labels, dtype=object if len(set(map(type, labels))) > 1 else None)
 
 
 def _checked_codes(codes: np.ndarray, recipe: Recipe) -> np.ndarray:

@@ -78,8 +78,8 @@ class Decision:
 
     def _are_numbers(self, chosen: np.ndarray) -> bool:
         """All of them, or so many that the few others (`<5`, `unknown`) don't make the column text."""
-        numbers = np.count_nonzero(~np.isnan(self.column.amounts[chosen]))
-        others = np.count_nonzero(chosen) - numbers
+        numbers = np.sum(~np.isnan(self.column.amounts[chosen])).item()
+        others = chosen.sum() - numbers
         return not others or (numbers > MANY and others <= max(5, numbers / 10))
 
     def _binned_rule(self) -> Rule | None:
@@ -128,7 +128,7 @@ class Decision:
         return quantile_cuts(values, counts, bins)
 
     def _label_rule(self) -> Rule:
-        name, distinct = self.column.name, np.count_nonzero(self.filled)
+        name, distinct = self.column.name, int(self.filled.sum())
         as_it_is = self.wishes.categorical or self._are_numbers(self.filled)
         if not as_it_is and is_free_text(distinct, self.counts[self.filled].sum()):
             if not self.wishes.keep:

@@ -59,7 +59,8 @@ class _TextFile:
             # Whole lines, so that no character is cut. Only those beyond ASCII tell encodings apart.
             blocks = iter(lambda: stream.read(1 << 18) + stream.readline(MAX_LINE_BYTES), b"")
             sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-        sample += b"\0" * (sample.count(b"\n\0") > 0 and len(sample) % 2)  # The rest of a UTF-16 line end.
+        if (line_end := sample.rfind(b"\n\0")) > 0:
+            sample = sample[: (line_end + 2) // 2 * 2]  # In UTF-16, a line ends with two bytes.
         candidates = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
         match = from_bytes(sample, cp_isolation=candidates, threshold=10, preemptive_behaviour=False).best()
         if match is None:
@@ -68,8 +69,11 @@ class _TextFile:
 
     def _lines(self) -> Iterator[str]:
         with io.TextIOWrapper(self._bytes(), self.encoding, newline="") as text:
-            lines = iter(lambda: text.readline(MAX_LINE_BYTES), "")
-            yield from (line.removeprefix("\ufeff") for line in islice(lines, self.skipped, None))
+            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_BYTES), ""), 1):
+                if len(line) == MAX_LINE_BYTES:
+                    raise InputError(f"Line {number} is longer than the limit of {MAX_LINE_BYTES >> 20} MB.")
+                if number > (self.skipped or 0):
+                    yield line.removeprefix("\ufeff")
 
     def _find_separator(self) -> str:
         unquoted = re.sub('"[^"]*"', "", "".join(islice(self._lines(), HEAD_ROWS)))
@@ -99,8 +103,8 @@ class _TextFile:
         for line, cells in self.rows(strict=True):
             if line > top and len(cells) != width:
                 raise InputError(
-                    f"Line {line} has {counted(len(cells), 'cell')}, but line {top} has {width:,}. Mend the line, "
-                    f"or set separator (now {self.separator!r}) or skip_rows."
+                    f"Line {line} has {counted(len(cells), 'cell')}, but line {top} has {width:,}. "
+                    f"Mend the line, or set separator (now {self.separator!r}) or skip_rows."
                 )
 
     def parse(self, top: int, width: int) -> pa.Table:

@@ -11,11 +11,11 @@ import pyarrow as pa
 from evo_bn.data.column import Column
 from evo_bn.data.escaping import MISSING_MARKERS, unescape
 from evo_bn.data.identifiers import is_free_text
-from evo_bn.data.labels import Label, counted, identity, listed, number_in, unused_label
+from evo_bn.data.labels import counted, listed, number_in, unused_label
 from evo_bn.data.numbers import parse_amounts
 from evo_bn.data.preparation import Reading
 from evo_bn.data.spellings import MANY
-from evo_bn.data.table import Table
+from evo_bn.data.table import Table, name_key
 from evo_bn.data.text import matches
 from evo_bn.errors import InputError
 
@@ -23,7 +23,7 @@ HEAD_ROWS = 50  # A title ends within so many rows.
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
-def lay_out(sheet: Table, settings: Reading, known_names: Collection[Label]) -> Table:
+def lay_out(sheet: Table, settings: Reading, known_names: Collection[str]) -> Table:
     """The named columns of a sheet. With `known_names`, a header is a first row that has one of them."""
     empty = _empty_rows(sheet)
     filled = np.flatnonzero(~empty)
@@ -34,7 +34,7 @@ def lay_out(sheet: Table, settings: Reading, known_names: Collection[Label]) -> 
     top = filled[titles]
     header = settings.header
     if header is None and known_names:
-        header = any(identity(cell) in known_names for cell in _row(sheet, top))
+        header = any(name_key(cell) in known_names for cell in _row(sheet, top))
     if header is None:
         header, note = _guess_header(sheet, top)
         notes += note
@@ -46,7 +46,7 @@ def lay_out(sheet: Table, settings: Reading, known_names: Collection[Label]) -> 
     kept[: top + header] = False
     kept[body[: settings.skip_after_header or 0]] = False
     kept[body[::-1][: settings.skip_footer or 0]] = False
-    if skipped := np.count_nonzero((empty & ~kept)[top:]):
+    if skipped := (empty & ~kept)[top:].sum():
         notes.append(f"Skipped {counted(skipped, 'empty row')}.")
     if not kept.any():
         raise InputError(f"The table has a header ({listed(names)}) but no rows.")
@@ -98,7 +98,7 @@ def _count_titles(sheet: Table, filled: np.ndarray) -> int:
 
 
 def _recurs(column: Column, row: int) -> bool:
-    return np.count_nonzero(column.positions == column.positions[row]) > 1
+    return bool(np.count_nonzero(column.positions == column.positions[row]) > 1)
 
 
 def _fits(column: Column, row: int) -> bool:

@@ -28,7 +28,7 @@ def parse_numbers(text: Text, decimal: str) -> np.ndarray:
 
 
 def parse_amounts(text: Text, decimal: str) -> np.ndarray:
-    """Like `parse_numbers`, and also $12, 12%, full-width digits, and the accountants' negatives (12) and 12-."""
+    """Like `parse_numbers`, and also $12, 12%, full-width digits, and the negatives (12) and 12-."""
     amounts = parse_numbers(text, decimal)
     dressed = np.isnan(amounts)
     if dressed.any() and (dressed := dressed & contains(text, "[$€£¥₹%()０-９]|-$")).any():

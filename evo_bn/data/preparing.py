@@ -115,5 +115,5 @@ def _only_rows(
 ) -> tuple[Table, np.ndarray | None]:
     if kept.all():
         return table, weights
-    table = table.take(kept).noting(f"Dropped {counted(np.count_nonzero(~kept), 'row')} {why}.")
+    table = table.take(kept).noting(f"Dropped {counted((~kept).sum(), 'row')} {why}.")
     return table, None if weights is None else weights[kept]

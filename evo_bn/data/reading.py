@@ -1,7 +1,7 @@
 """From a DataFrame or a file to named columns."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +10,7 @@ import pyarrow as pa
 from evo_bn.data.column import Column
 from evo_bn.data.decimals import with_decimal_marks
 from evo_bn.data.delimited import read_delimited
-from evo_bn.data.labels import Label, as_label
+from evo_bn.data.labels import as_label
 from evo_bn.data.layout import lay_out
 from evo_bn.data.limits import check_width
 from evo_bn.data.preparation import Reading
@@ -23,7 +23,7 @@ _FOR_SHEETS = {"header", "skip_rows", "skip_after_header", "skip_footer"}
 
 
 def read_columns(
-    source: Source, settings: Reading, known_names: Collection[Label] = (), usual_decimal: str | None = None
+    source: Source, settings: Reading, known_names: Collection[str] = (), usual_decimal: str | None = None
 ) -> Table:
     """`known_names` and `usual_decimal` come from the training table, and settle what new rows leave open."""
     if isinstance(source, pd.DataFrame):
@@ -41,10 +41,19 @@ def _from_frame(frame: pd.DataFrame) -> Table:
     check_width(frame.shape[1])
     if frame.empty:
         raise InputError(f"The table has no {'rows' if frame.shape[1] else 'columns'}.")
-    return Table(tuple(Column.of(as_label(name), cells) for name, cells in frame.items()))
+    return Table(tuple(_frame_column(name, cells) for name, cells in frame.items()))
 
 
-def _from_file(path: Path, settings: Reading, known_names: Collection[Label]) -> Table:
+def _frame_column(name: Hashable, cells: pd.Series) -> Column:
+    try:
+        column = Column.of(as_label(name), cells.dt.total_seconds() if cells.dtype.kind == "m" else cells)
+        column.has_empty_cells()  # Makes its text, so that a fault shows here.
+    except UnicodeError as error:
+        raise InputError(f"Column {name!r} holds text that is not valid Unicode: {error}.") from None
+    return column
+
+
+def _from_file(path: Path, settings: Reading, known_names: Collection[str]) -> Table:
     suffix = path.suffix.lower()
     try:
         if not path.is_file():
@@ -79,7 +88,8 @@ def _read_sheet(path: Path, settings: Reading) -> Table:
             names = workbook.sheet_names
             if settings.sheet is not None and settings.sheet not in names:
                 raise unknown("sheet", settings.sheet, names)
-            sheets = map(workbook.get_sheet_by_name, [settings.sheet] if settings.sheet else names)
+            wanted = [settings.sheet] if settings.sheet else names
+            sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
             sheet = next((sheet for sheet in sheets if sheet.height), None)
     except CalamineError as error:
         raise InputError(f"It is not a workbook that can be opened ({error}).") from None

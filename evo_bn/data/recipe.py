@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from evo_bn.data.column import MISSING, Column
-from evo_bn.data.labels import Label, as_label, counted, identity, listed
+from evo_bn.data.labels import Label, as_label, counted, listed
 from evo_bn.data.limits import check_width
 from evo_bn.data.preparation import Reading
 from evo_bn.data.reading import read_columns
 from evo_bn.data.rule import UNSEEN, Rule
-from evo_bn.data.table import Source, Table, check_distinct
+from evo_bn.data.table import Source, Table, check_distinct, name_key
 from evo_bn.errors import InputError
 
 if TYPE_CHECKING:
@@ -62,7 +62,9 @@ class Recipe:
             if stored["format"] != FORMAT:
                 raise InputError(f"The recipe has format {stored['format']!r}; this release reads {FORMAT}.")
             return cls(tuple(map(_stored_rule, stored["rules"])), stored["decimal"])
-        except (KeyError, TypeError, AttributeError) as error:
+        except InputError:
+            raise
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise InputError(f"The stored recipe is damaged: {error!r}.") from None
 
     def apply(self, table: Source, **reading: Any) -> "Dataset":
@@ -70,14 +72,14 @@ class Recipe:
         from evo_bn.data.dataset import Dataset
 
         settings = Reading(**{"keep_empty_rows": True, **reading})
-        found = read_columns(table, settings, set(map(identity, self.names)), self.decimal)
+        found = read_columns(table, settings, set(map(name_key, self.names)), self.decimal)
         codes, notes = self.encode(found, settings.day_first)
         return Dataset.assemble(self, codes, None, (*found.notes, *notes))
 
     def encode(self, table: Table, day_first: bool | None = None) -> tuple[np.ndarray, list[str]]:
         """The codes [variable, row], and notes on whatever did not fit."""
         codes = np.full((len(self.rules), table.rows), MISSING, np.int16)
-        columns = [table.find(name) for name in self.names]
+        columns = table.match(self.names)
         absent = [name for name, column in zip(self.names, columns, strict=True) if column is None]
         if len(absent) == len(columns):
             raise InputError(

@@ -34,6 +34,10 @@ class Rule:
         check_states(self.name, len(self.states))
         if not self.states or min(len(set(self.states)), len(set(map(str, self.states)))) < len(self.states):
             raise InputError(f"The states of {self.name!r} must be distinct, and at least one.")
+        if not all(
+            isinstance(label, Label) for label in (self.name, *self.states, *self.pooled, *self.markers)
+        ):
+            raise InputError(f"The name and labels of {self.name!r} must be text, numbers or booleans.")
         named = (self.pool_state, self.empty_state, len(self.cuts))
         if not all(type(state) is int and MISSING <= state < len(self.states) for state in named):
             raise InputError(f"The rule for {self.name!r} refers to a state that it does not have.")

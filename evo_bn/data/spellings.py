@@ -11,14 +11,14 @@ def merge_spellings(
     labels: list[Label], counts: list[float], keep_case: bool
 ) -> tuple[dict[Label, float], list[str]]:
     """Each state, in order and under its commonest spelling, with its rows; and remarks on what was done."""
-    groups: dict[Label, Counter[Label]] = defaultdict(Counter)
+    groups: dict[Label, dict[Label, float]] = defaultdict(lambda: defaultdict(float))
     for label, count in zip(labels, counts, strict=True):
         groups[identity(label, keep_case)][label] += count
-    rows: Counter[Label] = Counter()
-    merged = {}
+    rows: dict[Label, float] = {}
+    merged: dict[Label, Label] = {}
     for spellings in groups.values():
         state = min(spellings, key=lambda spelling: (-spellings[spelling], str(spelling)))
-        rows[state] += spellings.total()
+        rows[state] = sum(spellings.values())
         merged |= {spelling: state for spelling in spellings if spelling != state}
     states = sorted(rows, key=state_order)
     remarks = []

@@ -1,7 +1,7 @@
 """A table as it was read: named columns, with nothing decided about them yet."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -33,9 +33,16 @@ class Table:
     def names(self) -> list[Label]:
         return [column.name for column in self.columns]
 
-    def find(self, name: Label) -> Column | None:
-        """The column of this name, or else the only one that differs from it in case or spaces."""
-        return self._by_text.get(str(name)) or self._by_identity.get(identity(name))
+    def match(self, names: Sequence[Label]) -> list[Column | None]:
+        """For each name its column, or else the only spare one that differs from it in case or spaces."""
+        wanted = set(map(str, names))
+        spare = defaultdict(list)
+        for column in self.columns:
+            if str(column.name) not in wanted:
+                spare[name_key(column.name)].append(column)
+        unmatched = Counter(name_key(name) for name in names if str(name) not in self._by_text)
+        alike = {key: found[0] for key, found in spare.items() if len(found) == unmatched[key] == 1}
+        return [self._by_text.get(str(name)) or alike.get(name_key(name)) for name in names]
 
     def column(self, name: Label) -> Column:
         if (column := self._by_text.get(str(name))) is None:
@@ -53,11 +60,9 @@ class Table:
         # The command line and TOML can name the column 0 only as "0".
         return {str(column.name): column for column in self.columns}
 
-    @cached_property
-    def _by_identity(self) -> dict[Label, Column]:
-        keys = [identity(name) for name in self.names]
-        uses = Counter(keys)
-        return {key: column for key, column in zip(keys, self.columns, strict=True) if uses[key] == 1}
+
+def name_key(name: Label) -> str:
+    return str(identity(name)).casefold()
 
 
 def check_distinct(names: Sequence[Label]) -> None:

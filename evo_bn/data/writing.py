@@ -17,6 +17,7 @@ from evo_bn.errors import InputError
 from evo_bn.files import atomic
 
 _CELLS_AT_ONCE = 1 << 21
+_NO_ARROW_TYPE = ("mixed", "mixed-integer", "interval")
 
 
 def write_table(frame: pd.DataFrame, path: str | Path) -> None:
@@ -57,7 +58,7 @@ def csv_blocks(frame: pd.DataFrame, separator: str = ",") -> Iterator[bytes]:
 def _cells(values: pd.Index, ending: str = "", empty: str = "") -> Text:
     """Each value as a CSV cell, and after them the empty cell."""
     text = as_text(values)
-    if values.dtype.kind not in "iub":
+    if values.dtype.kind not in "iufb":
         # Semicolons and tabs are quoted too: a spreadsheet may split at them and find a formula behind.
         text = replaced(replaced(escape(text), '"', '""'), '(?s)^(.*[",;|\t\r\n].*)$', r'"\1"')
     cells = pa.concat_arrays([text, pa.array([empty], text.type)])
@@ -74,8 +75,8 @@ def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
 def _arrow_column(cells: pd.Series) -> pa.Array:
     """A Parquet column has one type, so labels of mixed types become text."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        if cells.cat.categories.inferred_type.startswith(("mixed", "interval")):
+        if cells.cat.categories.inferred_type in _NO_ARROW_TYPE:
             cells = cells.cat.rename_categories(str)
-    elif pd.api.types.infer_dtype(cells).startswith("mixed"):
+    elif pd.api.types.infer_dtype(cells) in _NO_ARROW_TYPE:
         cells = cells.astype(TEXT_DTYPE)
     return pa.array(cells, from_pandas=True)

@@ -14,7 +14,7 @@ from evo_bn.data.binning import quantile_cuts
 def messy(survey):
     rng = np.random.default_rng(1)
     return survey.assign(
-        job=[f"job{n}" for n in rng.zipf(1.4, len(survey)) % 40],
+        job=[f"job{n}" for n in np.r_[np.arange(90) % 3, np.arange(30)]],
         answer=rng.choice(["Yes", "yes", "NO", "no"], len(survey)),
     )
 

@@ -51,6 +51,11 @@ def test_unseen_labels_and_absent_columns_are_unobserved():
         recipe.apply(pd.DataFrame({"z": [1]}))
 
 
+def test_a_column_never_stands_in_for_its_namesake_in_another_case():
+    applied = Recipe.for_states(["a", "A"], [[0], [0]]).apply(pd.DataFrame({"A": [0]}))
+    assert applied.codes.tolist() == [[-1], [0]]
+
+
 def test_new_rows_stay_aligned_with_their_file(tmp_path):
     (tmp_path / "new.csv").write_text("a,b\n1.0,x\n,\n2,y\n")
     applied = Recipe.for_states(["a", "b"], [["1", "2"], ["x", "y"]]).apply(tmp_path / "new.csv")
