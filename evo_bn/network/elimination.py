@@ -11,12 +11,13 @@ import numpy as np
 
 from evo_bn.data.dataset import MISSING
 from evo_bn.errors import InputError
-from evo_bn.network.planning import Scope, plan
+from evo_bn.network.planning import Problem, Scope, careful_plan, cost, quick_plan
 
 if TYPE_CHECKING:
     from evo_bn.network.network import Network
 
 MAX_STEP_CELLS = 2**27  # 1 GB
+_WORTH_PLANNING = 2**22  # cells from which the search for a better order pays
 _BLOCK_CELLS = 2**19  # rows are taken in blocks of about this many cells in the largest step
 _LOG_TINY = -700.0  # floats lose precision below e to this power
 
@@ -35,40 +36,43 @@ class Elimination:
     def __init__(
         self, network: "Network", families: Collection[int], targets: Sequence[int], codes: np.ndarray
     ) -> None:
-        self._network, self._codes, self._families = network, codes, sorted(families)
+        self._network, self._codes = network, codes
         self._shape = [network.arities[target] for target in targets]
-        # A variable of one state needs no axis, so the limit on cells also limits the axes.
-        self._targets = tuple(target for target in targets if network.arities[target] > 1)
         self._known = ((codes != MISSING).all(axis=1) | np.equal(network.arities, 1)).tolist()
         self._ever_known = (codes != MISSING).any(axis=1).tolist()
-        scopes = [self._scope(variable) for variable in self._families]
-        self._steps = plan([scope for scope in scopes if scope], self._targets, network.arities)
-        self._largest = max((step.cells for step in self._steps), default=1)
-        self.cells_per_row = sum(step.cells for step in self._steps)
+        # A variable of one state needs no axis, so the limit on cells also limits the axes.
+        kept = tuple(target for target in targets if network.arities[target] > 1)
+        self._scopes = {
+            variable: tuple(member for member in network.family(variable) if not self._known[member])
+            for variable in sorted(families)
+        }
+        self._problem = Problem([scope for scope in self._scopes.values() if scope], kept, network.arities)
+        self._steps = quick_plan(self._problem)
+        self.cells_per_row = cost(self._steps)
         # Logarithms are slower, so they serve only where a product might underflow.
-        self._in_logs = sum(network.log_floors[variable] for variable in self._families) < _LOG_TINY
+        self._in_logs = sum(network.log_floors[variable] for variable in families) < _LOG_TINY
 
     def log_joint(self) -> np.ndarray:
         """The logarithm of the product, [*targets, row]."""
-        if self._largest > MAX_STEP_CELLS:
+        if self.cells_per_row > _WORTH_PLANNING:
+            careful = careful_plan(self._problem, MAX_STEP_CELLS)
+            self._steps = min(careful or self._steps, self._steps, key=cost)
+        largest = max((step.cells for step in self._steps), default=1)
+        if largest > MAX_STEP_CELLS:
             raise InputError(
-                f"Exact inference would need a table of about 2^{math.log2(self._largest):.0f} cells here, "
-                f"and the limit is 2^{math.log2(MAX_STEP_CELLS):.0f} (1 GB). "
-                "Ask about fewer variables, or use a network with fewer arcs."
+                f"Exact inference would need a table of more than {MAX_STEP_CELLS:,} cells here, too large for "
+                "memory. Ask about fewer variables, or use a network with fewer arcs."
             )
-        rows, block = self._codes.shape[1], max(1, _BLOCK_CELLS // self._largest)
+        rows, block = self._codes.shape[1], max(1, _BLOCK_CELLS // largest)
         result = np.empty((math.prod(self._shape), rows))
         with np.errstate(divide="ignore", under="ignore"):
             for start in range(0, rows, block):
                 result[:, start : start + block] = self._run(self._codes[:, start : start + block])
         return result.reshape(*self._shape, rows)
 
-    def _scope(self, variable: int) -> Scope:
-        return tuple(member for member in self._network.family(variable) if not self._known[member])
-
     def _run(self, codes: np.ndarray) -> np.ndarray:
         constant, factors = np.zeros((1, 1)), {}
-        for variable in self._families:
+        for variable in self._scopes:
             scope, values = self._restrict(variable, codes)
             if scope:
                 factors[len(factors)] = Factor(scope, np.log(values) if self._in_logs else values)
@@ -84,7 +88,7 @@ class Elimination:
 
     def _restrict(self, variable: int, codes: np.ndarray) -> Factor:
         """A variable's table, cut down to the evidence."""
-        family, scope = self._network.family(variable), self._scope(variable)
+        family, scope = self._network.family(variable), self._scopes[variable]
         known = [member for member in family if self._known[member]]
         table = self._network.tables[variable]
         if known:

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from evo_bn.data.dataset import MISSING, Dataset
+from evo_bn.errors import InputError
 from evo_bn.settings import Settings
 
 
@@ -16,6 +17,12 @@ class Fitting(Settings):
 
     method: Literal["bdeu", "laplace", "ml"] = "bdeu"
     equivalent_sample_size: float = Field(1.0, gt=0, allow_inf_nan=False)
+
+    @model_validator(mode="after")
+    def _refuse_unused(self) -> Self:
+        if self.method != "bdeu" and "equivalent_sample_size" in self.model_fields_set:
+            raise InputError("'equivalent_sample_size' applies only to the method 'bdeu'.")
+        return self
 
     def pseudocount(self, cells: int) -> float:
         return {"bdeu": self.equivalent_sample_size / cells, "laplace": 1.0, "ml": 0.0}[self.method]

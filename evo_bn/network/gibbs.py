@@ -1,26 +1,14 @@
 """Gibbs sampling of a table's unobserved cells. Its cost is linear in the size of any network."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from evo_bn.data.dataset import MISSING
 from evo_bn.errors import InputError
 from evo_bn.jit import Array, helper, kernel
+from evo_bn.network.flat import Flat
 from evo_bn.network.network import Network
-
-
-class Flat(NamedTuple):
-    """A network for the kernel. A list per variable v is the slice starts[v]:starts[v + 1]."""
-
-    order: Array
-    arities: Array
-    log_tables: Array  # all tables, end to end
-    table_starts: Array
-    family_starts: Array
-    families: Array  # the families that v belongs to, its own first
-    strides: Array  # v's stride in each of those families' tables
 
 
 def draw_missing(
@@ -34,31 +22,12 @@ def draw_missing(
     drawn = network.checked_codes(codes).copy()
     if observed.shape != drawn.shape or (observed & (drawn == MISSING)).any():
         raise InputError("The mask must have the shape of the codes, and be False wherever they are missing.")
-    flat = _flatten(network)
+    flat = network.flat
     cells, weights = np.empty(len(network.names), np.int64), np.empty(flat.arities.max())
     unobserved = observed.size - np.count_nonzero(observed)
     for _ in range(sweeps + bool((drawn == MISSING).any())):
         _sweep(flat, drawn, observed, rng.random(unobserved), cells, weights)
     return drawn
-
-
-def _flatten(network: Network) -> Flat:
-    memberships = [[(variable, 1)] for variable in range(len(network.names))]
-    for child, table in enumerate(network.tables):
-        for axis, parent in enumerate(network.parents[child]):
-            memberships[parent].append((child, math.prod(table.shape[axis + 1 :])))
-    families, strides = np.array([pair for pairs in memberships for pair in pairs], np.int64).T.copy()
-    with np.errstate(divide="ignore"):
-        log_tables = np.log(np.concatenate([table.ravel() for table in network.tables]))
-    return Flat(
-        order=np.array(network.order, np.int64),
-        arities=np.array(network.arities, np.int64),
-        log_tables=log_tables,
-        table_starts=np.cumsum([0] + [table.size for table in network.tables]),
-        family_starts=np.cumsum([0] + [len(pairs) for pairs in memberships]),
-        families=families,
-        strides=strides,
-    )
 
 
 @kernel
@@ -76,7 +45,7 @@ def _sweep(flat: Flat, codes: Array, observed: Array, uniforms: Array, cells: Ar
             old = codes[variable, row]
             if old != MISSING:
                 _shift(flat, cells, variable, -np.int64(old))
-            start, end = flat.family_starts[variable], flat.family_starts[variable + 1]
+            start, end = flat.families.starts[variable], flat.families.starts[variable + 1]
             # Parents alone decide where there is no value yet, or the children rule out every state.
             if old == MISSING or not _weigh(flat, cells, variable, end, weights):
                 _weigh(flat, cells, variable, start + 1, weights)
@@ -97,8 +66,8 @@ def _locate(flat: Flat, codes: Array, row: int, cells: Array) -> None:
 
 @helper
 def _shift(flat: Flat, cells: Array, variable: int, change: Array) -> None:
-    for k in range(flat.family_starts[variable], flat.family_starts[variable + 1]):
-        cells[flat.families[k]] += change * flat.strides[k]
+    for k in range(flat.families.starts[variable], flat.families.starts[variable + 1]):
+        cells[flat.families.items[k]] += change * flat.families.strides[k]
 
 
 @helper
@@ -107,8 +76,8 @@ def _weigh(flat: Flat, cells: Array, variable: int, end: int, weights: Array) ->
     top = -math.inf
     for state in range(flat.arities[variable]):
         log_weight = 0.0
-        for k in range(flat.family_starts[variable], end):
-            log_weight += flat.log_tables[cells[flat.families[k]] + state * flat.strides[k]]
+        for k in range(flat.families.starts[variable], end):
+            log_weight += flat.log_tables[cells[flat.families.items[k]] + state * flat.families.strides[k]]
         weights[state] = log_weight
         if log_weight > top:
             top = log_weight

@@ -1,7 +1,6 @@
 """Exact posteriors and likelihoods, for one row of evidence or many. All work on state codes."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,36 +31,28 @@ def posteriors(network: "Network", target: int, codes: np.ndarray) -> np.ndarray
     """P(target | the rest of each row) [state, row]; NaN where the relevant evidence is impossible."""
     codes = codes.copy()
     codes[target] = MISSING
-    gaps, informative = codes == MISSING, _informative(network, codes, [target])
-    logs = np.full((network.arities[target], codes.shape[1]), -np.inf)
-    families = _bearing_on(network, target, gaps.any(axis=1), informative.any(axis=1))
-    shared = Elimination(network, families, [target], codes) if codes.size else None
-    if shared and shared.cells_per_row <= _SHARED_PLAN_CELLS:
-        logs = shared.log_joint()
-    # This also redoes rows that the shared plan found impossible, maybe for a reason far from the target.
-    alike = defaultdict(list)
-    for row in np.flatnonzero(logs.max(axis=0) == -np.inf):
-        alike[_bearing_on(network, target, gaps[:, row], informative[:, row])].append(row)
-    for families, rows in alike.items():
-        logs[:, rows] = Elimination(network, families, [target], codes[:, rows]).log_joint()
+    hidden, informative = codes == MISSING, _informative(network, codes, [target])
+    logs = np.full((network.arities[target], codes.shape[1]), np.nan)
+    if not _same_gaps(hidden):
+        logs = _by_islands(network, codes, informative, target)
+
+    def families(rows: np.ndarray) -> frozenset[int]:
+        return _bearing_on(network, target, hidden[:, rows].any(axis=1), informative[:, rows].any(axis=1))
+
+    _by_elimination(network, codes, [target], families, logs)
     return _normalise(logs)
 
 
 def log_likelihoods(network: "Network", codes: np.ndarray) -> np.ndarray:
     """ln P(the observed cells) of each row."""
-    logs = np.zeros(codes.shape[1])
-    complete = (codes != MISSING).all(axis=0)
-    groups = [rows for rows in (np.flatnonzero(complete), np.flatnonzero(~complete)) if len(rows)]
-    while groups:
-        rows = groups.pop()
-        block = codes.take(rows, axis=1)
-        families = _ancestry(network, np.flatnonzero((block != MISSING).any(axis=1)).tolist())
-        elimination = Elimination(network, families, [], block)
-        if elimination.cells_per_row <= _SHARED_PLAN_CELLS or len(rows) == 1:
-            logs[rows] = elimination.log_joint()
-        else:
-            groups += list(rows[:, None])
-    return logs
+    informative = _informative(network, codes, [])
+    logs = np.full((1, codes.shape[1]), np.nan)
+    if not _same_gaps(codes == MISSING):
+        logs = _by_islands(network, codes, informative, None)
+    _by_elimination(
+        network, codes, [], lambda rows: np.flatnonzero(informative[:, rows].any(axis=1)).tolist(), logs
+    )
+    return logs[0]
 
 
 def completed(network: "Network", codes: np.ndarray) -> np.ndarray:
@@ -88,6 +79,43 @@ def _fill(network: "Network", evidence: np.ndarray, filled: np.ndarray) -> None:
         rows = np.flatnonzero(evidence[variable] == MISSING)
         if len(rows):
             filled[variable, rows] = most_probable(posteriors(network, variable, evidence.take(rows, axis=1)))
+
+
+def _same_gaps(hidden: np.ndarray) -> bool:
+    """Whether one plan suits all rows. That is the usual case, and needs no compiling."""
+    return bool((hidden == hidden[:, :1]).all())
+
+
+def _by_islands(
+    network: "Network", codes: np.ndarray, informative: np.ndarray, target: int | None
+) -> np.ndarray:
+    from evo_bn.network.gaps import NO_TARGET, log_joints  # imports Numba
+
+    return log_joints(network.flat, codes, informative, NO_TARGET if target is None else target)
+
+
+def _by_elimination(
+    network: "Network",
+    codes: np.ndarray,
+    targets: list[int],
+    families: Callable[[np.ndarray], Collection[int]],
+    logs: np.ndarray,
+) -> None:
+    """Fill the rows of `logs` that are still NaN, given the `families` that any set of rows needs."""
+
+    def planned(rows: np.ndarray) -> Elimination:
+        return Elimination(network, families(rows), targets, codes.take(rows, axis=1))
+
+    rows = np.flatnonzero(np.isnan(logs[0]))
+    if not len(rows):
+        return
+    shared, same = planned(rows), _same_gaps(codes.take(rows, axis=1) == MISSING)
+    if same or shared.cells_per_row <= _SHARED_PLAN_CELLS:
+        logs[:, rows] = shared.log_joint()
+        # A row may seem impossible through evidence that only matters to another row's target.
+        rows = rows[:0] if same else rows[logs[:, rows].max(axis=0) == -np.inf]
+    for row in rows[:, None]:
+        logs[:, row] = planned(row).log_joint()
 
 
 def _normalise(logs: np.ndarray) -> np.ndarray:

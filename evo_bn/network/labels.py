@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evo_bn.data.dataset import MISSING, Dataset
+from evo_bn.data.labels import counted
 from evo_bn.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -39,10 +40,12 @@ class NewRows(NamedTuple):
     notes: tuple[str, ...]
 
     def label(self, result: Result) -> Result:
-        """Give a result these rows' index and notes."""
+        """Give a result these rows' index and notes. Only an impossible row leaves a result with a gap."""
         if self.row_labels is not None:
             result.index = self.row_labels
-        result.attrs["notes"] = self.notes
+        impossible = int(pd.DataFrame(result).isna().any(axis=1).sum())
+        note = f"No answer for {counted(impossible, 'row')} that the network finds impossible."
+        result.attrs["notes"] = (*self.notes, note) if impossible else self.notes
         return result
 
 

@@ -17,6 +17,7 @@ from evo_bn.errors import InputError
 from evo_bn.network import checks, inference
 from evo_bn.network.divergence import kl_divergence
 from evo_bn.network.fitting import Fitting, fit_table
+from evo_bn.network.flat import Flat, flatten
 from evo_bn.network.labels import Labels, encode_evidence, encode_rows
 from evo_bn.network.marginals import Marginals
 from evo_bn.network.sampling import sample_codes
@@ -188,6 +189,10 @@ class Network:
     def kl_divergence(self, other: "Network") -> float:
         """The exact KL(self ‖ other), in nats."""
         return kl_divergence(self, other)
+
+    @cached_property
+    def flat(self) -> Flat:
+        return flatten(self)
 
     @cached_property
     def log_floors(self) -> tuple[float, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from evo_bn.errors import InputError, unknown
-from evo_bn.network.formats.draft import Draft, not_a_bayesian_network, numbers
+from evo_bn.network.formats.draft import Draft, not_a_bayesian_network, number_rows, numbers
 from evo_bn.network.formats.scanning import blocks, excerpt, statements, without_comments, words
 from evo_bn.network.formats.spelling import Alphabet
 
@@ -17,6 +17,7 @@ ALPHABET = Alphabet(
     name=rf"{_FREE}(?!.*(?:table|default)[0-9eE.-]){_IDENTIFIER}",
     state=rf"{_FREE}(?:{_IDENTIFIER}|-?[0-9]+|[0-9]+[A-DF-Za-df-z_][A-Za-z0-9_]*)",
     ignores_case=True,
+    needs_two_states=True,
 )
 
 _COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
@@ -82,7 +83,7 @@ def _table(draft: Draft, name: str, shape: tuple[int, ...], body: str) -> np.nda
             raise InputError(f"The table of {name!r} holds {excerpt(statement)}.")
     if rows:
         positions = _positions(draft, name, [labels for labels, _, _ in rows])
-        values = numbers(" ".join([values for _, _, values in rows]), (len(rows), shape[-1]), name)
+        values = number_rows([values for _, _, values in rows], shape[-1], name)
         table.reshape(-1, shape[-1])[positions] = values
     if np.isnan(table).any():
         gap = np.unravel_index(np.isnan(table).argmax(), shape)

@@ -19,6 +19,7 @@ class Draft:
     parents: dict[str, Sequence[str]] = field(default_factory=dict)
     tables: dict[str, np.ndarray] = field(default_factory=dict)
     legend: str = ""  # what the format cannot hold, for a comment
+    notes: list[str] = field(default_factory=list)  # what the user should know about a written file
 
     def add_variable(self, name: str, states: Sequence[str]) -> None:
         if name in self.states:
@@ -60,13 +61,16 @@ class Draft:
 
 def numbers(text: str, shape: Sequence[int], name: str) -> np.ndarray:
     """Numbers separated by spaces or commas, as part of `name`'s table."""
-    words = text.replace(",", " ").split()
-    if len(words) != math.prod(shape):
-        raise InputError(
-            f"The table of {name!r} has {len(words):,} values where it needs {math.prod(shape):,}."
-        )
+    return number_rows([text], math.prod(shape), name).reshape(shape)
+
+
+def number_rows(texts: Sequence[str], width: int, name: str) -> np.ndarray:
+    rows = [text.replace(",", " ").split() for text in texts]
+    for row in rows:
+        if len(row) != width:
+            raise InputError(f"The table of {name!r} has {len(row):,} values where it needs {width:,}.")
     try:
-        return np.array(words, np.float64).reshape(shape)
+        return np.array(rows, np.float64)
     except ValueError as error:
         raise InputError(f"The table of {name!r} holds more than numbers: {str(error)[:80]}.") from None
 

@@ -60,8 +60,8 @@ def save(network: Network, path: Path) -> list[str]:
     if suffix == ".json":
         text = json.dumps({"network": network.to_json()})
     else:
-        draft, notes = spell(network, FORMATS[suffix].alphabet)
-        text = "\n".join(FORMATS[suffix].write(draft))
+        draft = spell(network, FORMATS[suffix].alphabet)
+        text, notes = "\n".join(FORMATS[suffix].write(draft)), draft.notes
     content = f"{text}\n".encode()
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"{path} would exceed {MAX_FILE_BYTES >> 20} MB, and could not be read back.")

@@ -15,6 +15,7 @@ from evo_bn.network.formats.spelling import Alphabet
 ALPHABET = Alphabet(
     name=r"(?!(?:net|potential|data|.*node)$)[A-Za-z_][A-Za-z0-9_]*",
     state=r"(?!.*(?:/[/*]|data=))[!#$%&'*+\-./0-9:;<=>?@A-Z\[\]^_`a-z{|}~]+",
+    needs_two_states=True,
 )
 
 _OTHER_KINDS = ("decision", "utility", "continuous", "function")

@@ -11,10 +11,12 @@ from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
 
+from evo_bn.data.labels import listed
 from evo_bn.data.recipe import Recipe
 from evo_bn.errors import InputError
 from evo_bn.network.checks import check_version
 from evo_bn.network.formats.draft import Draft
+from evo_bn.network.formats.padding import pad, unpad
 from evo_bn.network.network import Network
 
 _LEGEND_VERSION = 1
@@ -31,15 +33,16 @@ class Alphabet(NamedTuple):
     name: str
     state: str | None = None  # None if the format holds only the graph
     ignores_case: bool = False  # in the names of variables
+    needs_two_states: bool = False
 
 
-def spell(network: Network, alphabet: Alphabet) -> tuple[Draft, list[str]]:
-    """The network in a format's alphabet, and notes on what was renamed."""
+def spell(network: Network, alphabet: Alphabet) -> Draft:
+    """The network in a format's alphabet, with notes on what was renamed."""
     names = _spellings(network.names, alphabet.name, alphabet.ignores_case)
-    draft, notes = Draft(), []
+    draft = Draft()
     legend: dict[str, Any] = {"names": _changed(names, network.names), "states": {}}
     if renamed := _renamed(names, network.names):
-        notes.append(f"Renamed variables for this format: {renamed}.")
+        draft.notes.append(f"Renamed variables for this format: {renamed}.")
     for variable, name in enumerate(names):
         draft.parents[name] = [names[parent] for parent in network.parents[variable]]
         if alphabet.state:
@@ -49,7 +52,10 @@ def spell(network: Network, alphabet: Alphabet) -> tuple[Draft, list[str]]:
             if changed := _changed(states, labels):
                 legend["states"][name] = changed
             if renamed := _renamed(states, labels):
-                notes.append(f"Renamed states of {network.names[variable]!r} for this format: {renamed}.")
+                draft.notes.append(f"Renamed states of {network.names[variable]!r} for this format: {renamed}.")
+    if alphabet.needs_two_states and (padded := pad(draft)):
+        legend["padded"] = padded
+        draft.notes.append(f"Gave a second state, of probability 0, to the constant variables {listed(padded)}.")
     if alphabet.state and network.recipe != Recipe.for_states(network.names, network.states):
         # Pooled labels are rare answers from the data, which a shared network file should not reveal.
         rules = tuple(replace(rule, pooled=()) for rule in network.recipe.rules)
@@ -57,7 +63,7 @@ def spell(network: Network, alphabet: Alphabet) -> tuple[Draft, list[str]]:
     if any(legend.values()):
         text = json.dumps({"format": _LEGEND_VERSION, **legend}, separators=(",", ":"))
         draft.legend = "evo-bn legend " + _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
-    return draft, notes
+    return draft
 
 
 def restore(draft: Draft, text: str) -> Network:
@@ -67,6 +73,7 @@ def restore(draft: Draft, text: str) -> Network:
     try:
         legend = json.JSONDecoder().raw_decode(found[1])[0] if found else {"format": _LEGEND_VERSION}
         check_version(legend["format"], _LEGEND_VERSION)
+        unpad(draft, legend.get("padded", ()))
         names = [legend.get("names", {}).get(name, name) for name in draft.states]
         states = [
             [legend.get("states", {}).get(name, {}).get(state, state) for state in spelt]

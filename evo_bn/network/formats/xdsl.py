@@ -1,6 +1,7 @@
 """GeNIe's XDSL."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from graphlib import TopologicalSorter
@@ -15,12 +16,15 @@ from evo_bn.network.formats.spelling import Alphabet
 
 _IDENTIFIER = r"[A-Za-z][A-Za-z0-9_]*"
 ALPHABET = Alphabet(name=_IDENTIFIER, state=_IDENTIFIER)
+# In GeNIe's tables the last parent varies fastest. aGrUM, at least up to 3.3, has the first do so.
+_REVERSING_APP = re.compile(r"aGrUM (?:[0-2]\.|3\.[0-3]\b)")
 
 
 def read(text: str) -> Draft:
     root, draft = parse(text, "smile"), Draft()
     if root.find("dynamic") is not None:
         raise InputError("This is a dynamic network. Unroll it in GeNIe first.")
+    reversed_parents = any(_REVERSING_APP.match(genie.get("app", "")) for genie in root.iter("genie"))
     nodes = [(node.get("id", ""), node) for node in root.findall("nodes/*")]
     for name, node in nodes:
         if node.tag in ("noisymax", "noisyadder"):
@@ -31,7 +35,8 @@ def read(text: str) -> Draft:
             raise not_a_bayesian_network(name, node.tag)
         draft.add_variable(name, [state.get("id", "") for state in node.findall("state")])
     for name, node in nodes:
-        draft.add_parents(name, node.findtext("parents", "").split())
+        parents = node.findtext("parents", "").split()
+        draft.add_parents(name, parents[::-1] if reversed_parents else parents)
     # <nodes> lists parents first; the drawing has the order in which the author made them.
     drawn = [name for node in root.iter("node") if (name := node.get("id", "")) in draft.states]
     draft.states = {name: draft.states[name] for name in (*drawn, *draft.states)}
@@ -58,6 +63,8 @@ def _table(draft: Draft, name: str, node: Element, shape: tuple[int, ...]) -> np
 
 
 def write(draft: Draft) -> Iterator[str]:
+    if any(len(parents) > 1 for parents in draft.parents.values()):
+        draft.notes.append("pyAgrum 3.3 misreads XDSL tables with several parents. Give it BIF or XMLBIF.")
     order = list(TopologicalSorter(draft.parents).static_order())  # GeNIe needs parents first
     yield f'{DECLARATION}\n<smile version="1.0" id="unknown" numsamples="10000">\n  <nodes>'
     for name in order:

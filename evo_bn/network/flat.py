@@ -1,0 +1,51 @@
+"""A network as flat arrays, for kernels."""
+
+import math
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from evo_bn.network.network import Network
+
+
+class Lists(NamedTuple):
+    """A list of (item, stride) pairs for each variable v, at starts[v]:starts[v + 1]."""
+
+    starts: np.ndarray
+    items: np.ndarray
+    strides: np.ndarray
+
+
+class Flat(NamedTuple):
+    order: np.ndarray
+    arities: np.ndarray
+    log_tables: np.ndarray  # all tables, end to end
+    table_starts: np.ndarray
+    members: Lists  # of v's family, itself first, with their strides in its table
+    families: Lists  # that v is a member of, its own first, with its stride in their tables
+
+
+def flatten(network: "Network") -> Flat:
+    members = [[(variable, 1)] for variable in range(len(network.names))]
+    families = [list(own) for own in members]
+    for child, table in enumerate(network.tables):
+        for axis, parent in enumerate(network.parents[child]):
+            stride = math.prod(table.shape[axis + 1 :])
+            members[child].append((parent, stride))
+            families[parent].append((child, stride))
+    with np.errstate(divide="ignore"):
+        log_tables = np.log(np.concatenate([table.ravel() for table in network.tables]))
+    return Flat(
+        order=np.array(network.order, np.int64),
+        arities=np.array(network.arities, np.int64),
+        log_tables=log_tables,
+        table_starts=np.cumsum([0] + [table.size for table in network.tables]),
+        members=_pack(members),
+        families=_pack(families),
+    )
+
+
+def _pack(lists: list[list[tuple[int, int]]]) -> Lists:
+    items, strides = np.array([pair for pairs in lists for pair in pairs], np.int64).T.copy()
+    return Lists(np.cumsum([0, *map(len, lists)]), items, strides)
