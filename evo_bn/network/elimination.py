@@ -60,8 +60,8 @@ class Elimination:
         largest = max((step.cells for step in self._steps), default=1)
         if largest > MAX_STEP_CELLS:
             raise InputError(
-                f"Exact inference would need a table of more than {MAX_STEP_CELLS:,} cells here, too large for "
-                "memory. Ask about fewer variables, or use a network with fewer arcs."
+                f"Exact inference would need a table of more than {MAX_STEP_CELLS:,} cells here, "
+                "too large for memory. Ask about fewer variables, or use a network with fewer arcs."
             )
         rows, block = self._codes.shape[1], max(1, _BLOCK_CELLS // largest)
         result = np.empty((math.prod(self._shape), rows))
@@ -71,7 +71,8 @@ class Elimination:
         return result.reshape(*self._shape, rows)
 
     def _run(self, codes: np.ndarray) -> np.ndarray:
-        constant, factors = np.zeros((1, 1)), {}
+        constant = np.zeros((1, 1))
+        factors: dict[int, Factor] = {}
         for variable in self._scopes:
             scope, values = self._restrict(variable, codes)
             if scope:

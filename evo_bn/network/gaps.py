@@ -41,18 +41,21 @@ def log_joints(flat: Flat, codes: np.ndarray, informative: np.ndarray, target: i
 
     Only `informative` [variable, row] tables take part. NaN marks a row with too large an island.
     """
-    variables, factors = len(flat.arities), len(flat.arities) + _MAX_SLOTS + 1
-    island = Island(
-        *(np.full(variables, -1, np.int64) for _ in range(3)),
-        *(np.zeros(_MAX_SLOTS, np.int64) for _ in range(4)),
-        *(np.zeros(shape, np.int64) for shape in (factors, factors, (factors, _MAX_SLOTS), factors)),
-        np.zeros(_MAX_CELLS + flat.arities.max()),
-    )
+    island = _new_island(flat)
     logs = np.zeros((1 if target == NO_TARGET else flat.arities[target], codes.shape[1]))
     _solve_rows(
         flat, island, np.array(codes, np.int16, order="C"), np.ascontiguousarray(informative), target, logs
     )
     return logs
+
+
+def _new_island(flat: Flat) -> Island:
+    variables, factors = len(flat.arities), len(flat.arities) + _MAX_SLOTS + 1
+    shapes = [variables] * 3 + [_MAX_SLOTS] * 4 + [factors, factors, (factors, _MAX_SLOTS), factors]
+    indices = [np.zeros(shape, np.int64) for shape in shapes]
+    island = Island._make([*indices, np.zeros(_MAX_CELLS + flat.arities.max())])
+    island.met[:] = island.included[:] = -1
+    return island
 
 
 @kernel

@@ -37,7 +37,7 @@ def posteriors(network: "Network", target: int, codes: np.ndarray) -> np.ndarray
         logs = _by_islands(network, codes, informative, target)
 
     def families(rows: np.ndarray) -> frozenset[int]:
-        return _bearing_on(network, target, hidden[:, rows].any(axis=1), informative[:, rows].any(axis=1))
+        return _bearing_on(network, target, hidden[:, rows].max(axis=1), informative[:, rows].max(axis=1))
 
     _by_elimination(network, codes, [target], families, logs)
     return _normalise(logs)

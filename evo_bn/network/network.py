@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ from evo_bn.network.sampling import sample_codes
 if TYPE_CHECKING:
     import networkx as nx
 
-Rows = Source | Dataset
+Rows: TypeAlias = Source | Dataset
 _JSON_VERSION = 1
 
 

@@ -87,7 +87,9 @@ def pgmpy(case: Case) -> Tasks:
         "read": lambda: BIFReader(str(case.path)).get_model(),
         "write": lambda: BIFWriter(model).write(str(case.path.with_stem("pgmpy"))),
         "fit": fit,
-        "sample": lambda: BayesianModelSampling(model).forward_sample(ROWS, seed=1, show_progress=False, n_jobs=1),
+        "sample": lambda: BayesianModelSampling(model).forward_sample(
+            ROWS, seed=1, show_progress=False, n_jobs=1
+        ),
         "query": lambda: [ask(*query) for query in case.queries],
         "predict": lambda: [ask(case.target, evidence) for evidence in whole],
         "predict with gaps": lambda: [ask(case.target, evidence) for evidence in gappy],
@@ -153,7 +155,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     gum.setNumberOfThreads(1)
-    print(f"{ROWS:,} rows; {QUERIES} queries with five observed variables each. A ratio above 1 favours evo-bn.\n")
+    print(f"{ROWS:,} rows; {QUERIES} queries with five findings each. Ratios above 1 favour evo-bn.\n")
     print("| Network | Job | evo-bn, ms | pgmpy ÷ evo-bn | pyAgrum ÷ evo-bn |\n|---|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for source in ("alarm", sys.argv[1] if len(sys.argv) > 1 else LARGE):

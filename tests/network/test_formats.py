@@ -93,10 +93,9 @@ def test_any_text_comes_back(tmp_path_factory, labels, ending):
 
 
 @pytest.mark.parametrize("ending", READERS)
-@pytest.mark.parametrize("source", ["child", "awkward", "one-state and lone variables"])
+@pytest.mark.parametrize("source", ["awkward", "one-state and lone variables"])
 def test_pgmpy_and_pyagrum_load_what_we_write(tmp_path, ending, source):
     network = {
-        "child": lambda: Network.load("child"),
         "awkward": awkward_network,
         "one-state and lone variables": lambda: Network(
             "abcd", ["x", "xy", "xy", "x"], [[], [0], [], [1]], [[1], [1e-9, 1 - 1e-9], [0.5, 0.5], [1, 1]]

@@ -36,17 +36,19 @@ def read(text: str) -> Draft:
             name = " ".join(words(subject))
             draft.add_variable(name, _states(name, body))
         elif keyword == "probability":
-            child, bar, parents = subject.removeprefix("(").removesuffix(")").partition("|")
-            names = (
-                _names(child) + _names(parents) if bar and '"' not in child else words(child + bar + parents)
-            )
-            families.append((names or [""], body))
+            families.append((_family(subject) or [""], body))
     for (name, *parent_names), _ in families:
         draft.add_parents(name, parent_names)
     shapes = draft.shapes()
     for (name, *_), body in families:
         draft.tables[name] = _table(draft, name, shapes[name], body)
     return draft
+
+
+def _family(heading: str) -> list[str]:
+    """The variable, then its parents. JavaBayes writes no bar between them."""
+    inside = heading.removeprefix("(").removesuffix(")")
+    return words(inside) if '"' in inside else [name for part in inside.split("|") for name in _names(part)]
 
 
 def _names(text: str) -> list[str]:
@@ -69,18 +71,18 @@ def _states(name: str, body: str) -> list[str]:
 
 
 def _table(draft: Draft, name: str, shape: tuple[int, ...], body: str) -> np.ndarray:
-    table, rows = np.full(shape, np.nan), []
+    rows, entries = [], {}
     for statement in statements(body):
         if statement[0] == "(":
             rows.append(statement[1:].rpartition(")"))
             continue
         keyword, *rest = statement.split(maxsplit=1)
-        if keyword.lower() == "table":  # here the variable itself varies slowest
-            table[...] = np.moveaxis(numbers("".join(rest), (shape[-1], *shape[:-1]), name), 0, -1)
-        elif keyword.lower() == "default":
-            table[...] = numbers("".join(rest), shape[-1:], name)
-        elif keyword.lower() != "property":
+        if keyword.lower() not in ("table", "default", "property"):
             raise InputError(f"The table of {name!r} holds {excerpt(statement)}.")
+        entries[keyword.lower()] = "".join(rest)
+    table = np.full(shape, numbers(entries["default"], shape[-1:], name) if "default" in entries else np.nan)
+    if "table" in entries:  # here the variable itself varies slowest
+        table[...] = np.moveaxis(numbers(entries["table"], (shape[-1], *shape[:-1]), name), 0, -1)
     if rows:
         positions = _positions(draft, name, [labels for labels, _, _ in rows])
         values = number_rows([values for _, _, values in rows], shape[-1], name)

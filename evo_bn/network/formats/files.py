@@ -108,9 +108,10 @@ def _read_text(path: Path) -> str:
 def _parse(text: str, suffix: str) -> Network:
     if suffix == ".json":
         try:
-            return Network.from_json(json.loads(text)["network"])
-        except (json.JSONDecodeError, RecursionError, KeyError, TypeError):
+            record = json.loads(text)["network"]
+        except (ValueError, RecursionError, KeyError, TypeError):
             raise InputError('Expected JSON with the key "network", as in a result.json.') from None
+        return Network.from_json(record)
     if suffix == ".bif" and text.lstrip().startswith("<"):  # Weka gives XMLBIF this ending
         suffix = ".xmlbif"
     read = FORMATS[suffix].read

@@ -9,17 +9,15 @@ from collections.abc import Iterator
 from evo_bn.errors import InputError
 
 QUOTED = r'"(?:[^"\\]++|\\.)*+"'
-_BLOCK = re.compile(
-    rf'\s*+((?:[^{{}}"]++|{QUOTED})*+)\{{((?:[^{{}}"]++|{QUOTED}|\{{(?:[^{{}}"]++|{QUOTED})*+\}})*+)\}}[\s;]*+',
-    re.S,
-)
+_UNBRACED = rf'(?:[^{{}}"]++|{QUOTED})'
+_BLOCK = re.compile(rf"({_UNBRACED}*+)\{{((?:{_UNBRACED}|\{{{_UNBRACED}*+\}})*+)\}}[\s;]*+", re.S)
 _STATEMENT = re.compile(rf'((?:[^;"]++|{QUOTED})*+)(?:;|\Z)', re.S)
-_WORD = re.compile(rf'{QUOTED}|[^\s,|"]++', re.S)
+_WORD = re.compile(rf'{QUOTED}?|[^\s,|"]++', re.S)
 
 
 def without_comments(text: str, comment: str) -> str:
     """`text` with only the line breaks left of whatever matches `comment` outside quotes."""
-    pattern = re.compile(rf'"(?:[^"\\]++|\\.)*+"?|{comment}', re.S)
+    pattern = re.compile(rf"{QUOTED}?|{comment}", re.S)
     return pattern.sub(
         lambda found: found[0] if found[0][0] == '"' else " " + "\n" * found[0].count("\n"), text
     )

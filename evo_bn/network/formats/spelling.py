@@ -41,7 +41,8 @@ def spell(network: Network, alphabet: Alphabet) -> Draft:
     names = _spellings(network.names, alphabet.name, alphabet.ignores_case)
     draft = Draft()
     legend: dict[str, Any] = {"names": _changed(names, network.names), "states": {}}
-    if renamed := _renamed(names, network.names):
+    # A file of the graph alone is never loaded again, so its note lists every name.
+    if renamed := _renamed(names, network.names, 4 if alphabet.state else len(names)):
         draft.notes.append(f"Renamed variables for this format: {renamed}.")
     for variable, name in enumerate(names):
         draft.parents[name] = [names[parent] for parent in network.parents[variable]]
@@ -52,10 +53,14 @@ def spell(network: Network, alphabet: Alphabet) -> Draft:
             if changed := _changed(states, labels):
                 legend["states"][name] = changed
             if renamed := _renamed(states, labels):
-                draft.notes.append(f"Renamed states of {network.names[variable]!r} for this format: {renamed}.")
+                draft.notes.append(
+                    f"Renamed states of {network.names[variable]!r} for this format: {renamed}."
+                )
     if alphabet.needs_two_states and (padded := pad(draft)):
         legend["padded"] = padded
-        draft.notes.append(f"Gave a second state, of probability 0, to the constant variables {listed(padded)}.")
+        draft.notes.append(
+            f"Gave a second state, of probability 0, to the constant variables {listed(padded)}."
+        )
     if alphabet.state and network.recipe != Recipe.for_states(network.names, network.states):
         # Pooled labels are rare answers from the data, which a shared network file should not reveal.
         rules = tuple(replace(rule, pooled=()) for rule in network.recipe.rules)
@@ -71,7 +76,7 @@ def restore(draft: Draft, text: str) -> Network:
     parents = draft.parent_positions()
     found = _LEGEND.search(text) if "evo-bn legend" in text else None
     try:
-        legend = json.JSONDecoder().raw_decode(found[1])[0] if found else {"format": _LEGEND_VERSION}
+        legend: Any = json.JSONDecoder().raw_decode(found[1])[0] if found else {"format": _LEGEND_VERSION}
         check_version(legend["format"], _LEGEND_VERSION)
         unpad(draft, legend.get("padded", ()))
         names = [legend.get("names", {}).get(name, name) for name in draft.states]
@@ -124,6 +129,6 @@ def _changed(spellings: Sequence[str], labels: Sequence[Hashable]) -> dict[str, 
     return {spelling: label for spelling, label in zip(spellings, labels, strict=True) if spelling != label}
 
 
-def _renamed(spellings: Sequence[str], labels: Sequence[Hashable]) -> str:
+def _renamed(spellings: Sequence[str], labels: Sequence[Hashable], most: int = 4) -> str:
     pairs = [f"{label!r} as {new}" for new, label in _changed(spellings, labels).items() if new != str(label)]
-    return ", ".join(pairs[:4]) + (f" and {len(pairs) - 4} more" if len(pairs) > 4 else "")
+    return ", ".join(pairs[:most]) + (f" and {len(pairs) - most} more" if len(pairs) > most else "")
