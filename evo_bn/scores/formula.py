@@ -70,7 +70,7 @@ def family_score(scoring: Scoring, family: Array) -> float:
         configurations = count_configurations(arities, parents)
         if formula.fit == SPARSE_PRIOR:
             configurations = set_term(scoring, parents, OCCURS)
-        joint_kind, margin_kind = _kinds(formula, configurations, arities[child])
+        joint_kind, margin_kind = term_kinds(formula, configurations, arities[child])
         fit = set_term(scoring, family, joint_kind) - set_term(scoring, parents, margin_kind)
     return _scale(formula) * fit + (constant_part(scoring, family) - _baseline(scoring, family))
 
@@ -112,14 +112,14 @@ def _score_additions(scoring: Scoring, family: Array, out: Array) -> None:
         configurations = count_configurations(packed.arities, family[:-1])
         if formula.fit == SPARSE_PRIOR:
             configurations = sum_terms(terms, OCCURS, sweep.margin[:margin])
-        joint_kind, margin_kind = _kinds(formula, configurations, packed.arities[child])
+        joint_kind, margin_kind = term_kinds(formula, configurations, packed.arities[child])
         fit = sum_terms(terms, joint_kind, sweep.joint[:joint])
         fit -= sum_terms(terms, margin_kind, sweep.margin[:margin])
         out[x] = _scale(formula) * fit + offset[arity]
 
 
 @helper
-def _kinds(formula: Formula, configurations: float, arity: int) -> tuple[float, float]:
+def term_kinds(formula: Formula, configurations: float, arity: int) -> tuple[float, float]:
     """The kinds of term for a family's cells and for its parents' cells."""
     if formula.fit == UNIT_PRIOR:
         return 1.0, float(arity)
