@@ -16,6 +16,10 @@ _HOMES = {
     "EP": "search.ep",
     "HillClimbing": "search.baselines.hill_climbing",
     "Tabu": "search.baselines.hill_climbing",
+    "GES": "search.baselines.ges",
+    "RPDAG": "search.baselines.ges",
+    "PC": "search.baselines.pc",
+    "Exact": "search.baselines.exact",
     "Network": "network.network",
 }
 __all__ = sorted(_HOMES)

@@ -38,6 +38,10 @@ ALGORITHMS = Registry(
         "ep": "evo_bn.search.ep:EP",
         "hc": "evo_bn.search.baselines.hill_climbing:HillClimbing",
         "tabu": "evo_bn.search.baselines.hill_climbing:Tabu",
+        "ges": "evo_bn.search.baselines.ges:GES",
+        "rpdag": "evo_bn.search.baselines.ges:RPDAG",
+        "pc": "evo_bn.search.baselines.pc:PC",
+        "exact": "evo_bn.search.baselines.exact:Exact",
     },
 )
 AnyAlgorithm = Annotated[Algorithm, ALGORITHMS]

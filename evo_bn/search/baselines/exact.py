@@ -1,0 +1,50 @@
+"""The best DAG, by dynamic programming over sets of variables (Silander & Myllymäki 2006)."""
+
+import numpy as np
+
+from evo_bn.bits import empty_rows
+from evo_bn.errors import InputError
+from evo_bn.jit import Array
+from evo_bn.operators.problem import Problem
+from evo_bn.search.baselines.base import Baseline, Progress, scores_per_call
+from evo_bn.search.baselines.dag_walk import DagWalk
+from evo_bn.search.baselines.subsets import Tables, fill_sets, new_cells, new_tables, without
+
+MOST_VARIABLES = 22
+
+
+class Exact(Baseline):
+    """A DAG of the highest score. Time and memory double with each variable."""
+
+    def explore(self, problem: Problem, progress: Progress, rng: np.random.Generator) -> str:
+        variables, scorer = problem.variables, problem.scorer
+        if variables > MOST_VARIABLES:
+            raise InputError(
+                f"The exact search takes at most {MOST_VARIABLES} variables, and this table has {variables:,}. "
+                "Choose fewer columns, or the algorithm 'memetic'."
+            )
+        # Gives a run that is stopped something to return.
+        DagWalk(problem, progress).climb()
+        tables, cells = new_tables(variables), new_cells(scorer.dataset.packed)
+        equivalent, step = scorer.score.is_equivalent(), max(scores_per_call(problem) // variables, 1)
+        for first in range(0, 1 << variables, step):
+            last = min(first + step, 1 << variables)
+            scorer.run(fill_sets, problem.constraints, equivalent, tables, cells, first, last)
+            progress.check()
+        dag = _trace_back(tables)
+        progress.keep(dag, scorer.total(dag))
+        return "optimum"
+
+
+def _trace_back(tables: Tables) -> Array:
+    variables = len(tables.families)
+    dag, left = empty_rows(variables), (1 << variables) - 1
+    while left:
+        sink = int(tables.sinks[left])
+        left ^= 1 << sink
+        best, parents = tables.families[sink], left
+        for x in range(variables):
+            if best[without(parents & ~(1 << x), sink)] == best[without(parents, sink)]:
+                parents &= ~(1 << x)
+        dag[sink, 0] = parents
+    return dag

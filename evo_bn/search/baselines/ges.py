@@ -1,0 +1,49 @@
+"""Greedy searches over equivalence classes and over RPDAGs."""
+
+import numpy as np
+
+from evo_bn.bits import to_flags
+from evo_bn.jit import Array
+from evo_bn.operators.problem import Problem
+from evo_bn.scores.local import toggle_scores
+from evo_bn.search.baselines.base import Baseline, Progress
+from evo_bn.search.baselines.class_walk import ClassWalk
+
+
+class GES(Baseline):
+    """Greedy equivalence search with turning, in the order of XGES (Nazaret & Blei 2024)."""
+
+    extended: bool = True  # whether to try the climb again without each edge of a local optimum
+
+    def explore(self, problem: Problem, progress: Progress, rng: np.random.Generator) -> str:
+        walk = ClassWalk(problem, progress, restricted=False)
+        walk.climb()
+        needed: set[frozenset[int]] = set()  # the edges tried in vain since the last gain
+        while self.extended and (
+            edges := [e for e in _edges(problem, walk.dag) if frozenset(e) not in needed]
+        ):
+            for edge in edges:
+                progress.check()
+                if walk.gains_without(*edge):
+                    walk.climb()
+                    needed.clear()
+                else:
+                    needed.add(frozenset(edge))
+        return "local_optimum"
+
+
+class RPDAG(Baseline):
+    """Local search over restricted PDAGs (Acid & de Campos 2003)."""
+
+    def explore(self, problem: Problem, progress: Progress, rng: np.random.Generator) -> str:
+        ClassWalk(problem, progress, restricted=True).climb()
+        return "local_optimum"
+
+
+def _edges(problem: Problem, dag: Array) -> list[tuple[int, int]]:
+    """The arcs of a DAG, the cheapest to delete first."""
+    scores, ranked = np.empty(len(dag)), []
+    for y, parents in enumerate(to_flags(dag, len(dag))):
+        problem.scorer.run(toggle_scores, y, dag[y], scores)
+        ranked += [(scores[y] - scores[x], x, y) for x in np.flatnonzero(parents).tolist()]
+    return [(x, y) for _, x, y in sorted(ranked)]
