@@ -18,7 +18,7 @@ def bins_for(rows: float) -> int:
 
 
 def width_cuts(values: np.ndarray, bins: int) -> list[float]:
-    cuts = np.linspace(values[0], values[-1], bins + 1)[1:-1]
+    cuts = np.linspace(values[0] / 2, values[-1] / 2, bins + 1)[1:-1] * 2  # Halved, the span cannot overflow.
     return sorted({float(f"{cut:.12g}") for cut in cuts}) if len(values) > 1 else []
 
 

@@ -5,7 +5,7 @@ All decisions look at the distinct values only, so their cost does not grow with
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -97,6 +97,9 @@ class Column:
         position = self.positions[row]
         return "" if position == MISSING else self.text[position].as_py()
 
+    def recurs(self, row: int) -> bool:
+        return bool(np.count_nonzero(self.positions == self.positions[row]) > 1)
+
     def empty_rows(self) -> np.ndarray:
         return self.spread(self.blank, True)
 
@@ -114,13 +117,17 @@ class Column:
         if not self.untyped:
             labels = list(map(as_label, self.values.array[chosen]))
             return labels if self.declared else list(map(_tidy, labels))
-        text = unescape(self.text.take(chosen)).tolist()
+        text = self.spellings(chosen)
         if np.isnan(self.amounts[chosen]).any() or any(
             cell[0] == "0" and cell[1:2].isdigit() for cell in text
         ):
             return text  # Codes such as 007 keep their zeros.
         numbers = self.numbers_or_text(chosen)
         return text if any(isinstance(number, str) for number in numbers) else numbers
+
+    def spellings(self, chosen: np.ndarray) -> list[Any]:
+        """The chosen values as their file spells them."""
+        return unescape(self.text.take(chosen)).tolist() if self.untyped else self.labels(chosen)
 
     def numbers_or_text(self, chosen: np.ndarray) -> list[Label]:
         text = self.text.take(chosen)

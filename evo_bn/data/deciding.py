@@ -140,7 +140,14 @@ class Decision:
         return self._pooled_rule(self._states(self.filled), [])
 
     def _states(self, chosen: np.ndarray) -> dict[Label, float]:
-        labels = self.column.labels(np.flatnonzero(chosen))
+        indices = np.flatnonzero(chosen)
+        labels = self.column.labels(indices)
+        # Read as numbers, 1.1 and 1.10 are already one.
+        if len(set(labels)) < len(labels) and len(set(labels)) < len(set(self.column.spellings(indices))):
+            if self.wishes.keep_case:
+                labels = self.column.spellings(indices)
+            else:
+                self.remarks.append("merged equal numbers that are spelled differently (override: keep_case)")
         rows, remarks = merge_spellings(labels, self.counts[chosen].tolist(), self.wishes.keep_case)
         self.remarks += remarks
         return rows

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -21,7 +22,8 @@ from evo_bn.data.table import Table
 from evo_bn.data.text import contains
 from evo_bn.errors import InputError
 
-_SEPARATORS = ["\t", ";", "|", ","]  # A tie goes to the earlier, since commas may be decimal marks.
+_SEPARATORS = "\t;|,"  # A tie goes to the earlier, since commas may be decimal marks.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # The first that fits.
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 
 
@@ -58,14 +60,14 @@ class _TextFile:
         with io.BufferedReader(self._bytes()) as stream:
             # Whole lines, so that no character is cut. Only those beyond ASCII tell encodings apart.
             blocks = iter(lambda: stream.read(1 << 18) + stream.readline(MAX_LINE_BYTES), b"")
-            sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+            sample = next((block for block in blocks if not block.isascii()), b"")
         if (line_end := sample.rfind(b"\n\0")) > 0:
             sample = sample[: (line_end + 2) // 2 * 2]  # In UTF-16, a line ends with two bytes.
-        candidates = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
-        match = from_bytes(sample, cp_isolation=candidates, threshold=10, preemptive_behaviour=False).best()
-        if match is None:
+        # Tables are not prose, so the library's score for messy text is kept out of it.
+        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=np.inf, preemptive_behaviour=False)
+        if not matches:
             raise UnicodeError
-        return match.encoding
+        return min((match.encoding for match in matches), key=_ENCODINGS.index)
 
     def _lines(self) -> Iterator[str]:
         with io.TextIOWrapper(self._bytes(), self.encoding, newline="") as text:
@@ -76,14 +78,15 @@ class _TextFile:
                     yield line.removeprefix("\ufeff")
 
     def _find_separator(self) -> str:
-        unquoted = re.sub('"[^"]*"', "", "".join(islice(self._lines(), HEAD_ROWS)))
-        sample = re.sub("[^\t;|,\n]+", "", unquoted.replace("\r", "\n"))
+        unquoted = re.sub('"[^"]*"', "", "".join(islice(self._lines(), HEAD_ROWS))).replace("\r", "\n")
+        only_spaces = " " in unquoted.partition("\n")[0] and not set(_SEPARATORS) & set(unquoted)
+        candidates = " " if only_spaces else _SEPARATORS
         sniffer = csv.Sniffer()
-        sniffer.preferred = _SEPARATORS
+        sniffer.preferred = list(candidates)
         try:
-            return sniffer.sniff(sample, "".join(_SEPARATORS)).delimiter
+            return sniffer.sniff(re.sub(f"[^{candidates}\n]+", "", unquoted), candidates).delimiter
         except csv.Error:  # One column, or uneven rows, which are then refused by their line.
-            return max(reversed(_SEPARATORS), key=sample.count)
+            return max(reversed(_SEPARATORS), key=unquoted.count)
 
     def rows(self, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
         """The rows that are not empty, each with the number of its first line."""
@@ -133,6 +136,9 @@ def _find_top(file: _TextFile) -> tuple[list[list[str]], int, int]:
     head = list(islice(file.rows(), HEAD_ROWS))
     if not head:
         raise InputError("The file is empty." if not file.skipped else "Nothing is left below skip_rows.")
+    text = "".join(cell for _, cells in head for cell in cells)
+    if len(re.findall("[\0-\x08]", text)) > max(2, len(text) / 100):
+        raise UnicodeError
     widths = Counter(len(cells) for _, cells in head)
     usual = max(widths, key=lambda width: (widths[width] * min(width, 2), width))
     titles = list(takewhile(lambda row: len(row[1]) < usual and is_sparse(row[1], usual), head))

@@ -49,11 +49,13 @@ def number_in(text: str) -> Label | None:
 def identity(label: Label, keep_case: bool = False) -> Label:
     """What all spellings of one state have in common."""
     text = " ".join(unicodedata.normalize("NFC", str(label)).translate(_FROM_FULL_WIDTH).split())
+    if keep_case:
+        return text
     if (number := number_in(text)) is not None:
         return number
     folded = text.casefold().removesuffix(".")
     short = sum(map(str.isalpha, text)) <= 2 and folded != "no"
-    return text if keep_case or short else folded
+    return text if short else folded
 
 
 def state_order(label: Label) -> tuple[Any, ...]:

@@ -1,6 +1,5 @@
 """Finding the table in a sheet of cells: its title, its header, and rows that are no data."""
 
-import re
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
@@ -9,18 +8,17 @@ import numpy as np
 import pyarrow as pa
 
 from evo_bn.data.column import Column
-from evo_bn.data.escaping import MISSING_MARKERS, unescape
+from evo_bn.data.escaping import unescape
 from evo_bn.data.identifiers import is_free_text
 from evo_bn.data.labels import counted, listed, number_in, unused_label
+from evo_bn.data.margins import check_margins, is_word_among_numbers
 from evo_bn.data.numbers import parse_amounts
 from evo_bn.data.preparation import Reading
 from evo_bn.data.spellings import MANY
 from evo_bn.data.table import Table, name_key
-from evo_bn.data.text import matches
 from evo_bn.errors import InputError
 
 HEAD_ROWS = 50  # A title ends within so many rows.
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
 def lay_out(sheet: Table, settings: Reading, known_names: Collection[str]) -> Table:
@@ -50,9 +48,9 @@ def lay_out(sheet: Table, settings: Reading, known_names: Collection[str]) -> Ta
         notes.append(f"Skipped {counted(skipped, 'empty row')}.")
     if not kept.any():
         raise InputError(f"The table has a header ({listed(names)}) but no rows.")
-    table = replace(sheet.take(kept), notes=tuple(notes), header=header)
+    table = replace(sheet.take(kept), notes=tuple(notes))
     table = replace(table, columns=_named(table.columns, names))
-    _check_ends(table, settings)
+    check_margins(table, settings, header)
     return table
 
 
@@ -97,14 +95,10 @@ def _count_titles(sheet: Table, filled: np.ndarray) -> int:
     return 0
 
 
-def _recurs(column: Column, row: int) -> bool:
-    return bool(np.count_nonzero(column.positions == column.positions[row]) > 1)
-
-
 def _fits(column: Column, row: int) -> bool:
     """Whether the cell is empty, recurs in its column, or is one more of its column's many numbers."""
     position = column.positions[row]
-    if column.blank[position] or _recurs(column, row):
+    if column.blank[position] or column.recurs(row):
         return True
     if len(column.values) <= min(MANY, len(column.positions) / 2):
         return False
@@ -118,12 +112,15 @@ def _could_be_data(sheet: Table, row: int) -> bool:
 def _guess_header(sheet: Table, top: int) -> tuple[bool, list[str]]:
     cells = [cell for cell in _row(sheet, top) if cell]
     misfits = [column for column in sheet.columns if not _fits(column, top)]
-    repeats = len(set(cells)) < len(cells)
+    unnamed = sum(not column.blank.all() for column in sheet.columns) - len(cells)
+    repeats = len(set(cells)) < len(cells) or unnamed > 1
     # Nothing recurs in a column of IDs, so it can't speak against a row that repeats values.
     only_ids = all(is_free_text(len(column.values), sheet.rows) for column in misfits)
     doubtful = 2 * len(misfits) < len(cells)
     if doubtful and (only_ids if repeats else not misfits and not _are_like_names(cells)):
         return False, ["The first row is data, so the columns are named V1, V2, ... (override: header)."]
+    if not misfits and any(is_word_among_numbers(column, top) for column in sheet.columns):
+        raise InputError(f"The header ({listed(cells)}) comes again further down. Remove its repeats.")
     return True, ["The first row could be data, but is read as the header (override: header)."] * doubtful
 
 
@@ -144,33 +141,3 @@ def _named(columns: tuple[Column, ...], names: list[str]) -> tuple[Column, ...]:
         for number, (column, name) in enumerate(zip(columns, given, strict=True), 1)
         if name or not column.blank.all()
     )
-
-
-def _check_ends(table: Table, settings: Reading) -> None:
-    """Refuse a first row of units and a last row of totals: no row is dropped on a guess."""
-    if table.rows <= 3:
-        return
-    if settings.skip_after_header is None and table.header and (units := _units(table)):
-        raise InputError(
-            f"The row below the header looks like units or descriptions: {listed(units)}. "
-            "Set skip_after_header to the number of such rows, or to 0 if it is data."
-        )
-    last = zip(table.columns, _row(table, -1), strict=True)
-    column, cell = next(((column, cell) for column, cell in last if cell), (table.columns[0], ""))
-    if settings.skip_footer is None and _TOTAL.fullmatch(cell) and not _recurs(column, -1):
-        raise InputError(
-            f"The last row, which starts with {cell!r}, looks like totals. "
-            "Set skip_footer to 1 to leave it out, or to 0 if it is data."
-        )
-
-
-def _units(table: Table) -> list[str]:
-    """The first row's words above columns of numbers, if there are several and it has nothing like data."""
-    units = []
-    for column, cell in zip(table.columns, _row(table, 0), strict=True):
-        if cell and cell not in MISSING_MARKERS:
-            if _recurs(column, 0) or number_in(cell) is not None:
-                return []
-            numbers = matches(column.text, "[-+]?[0-9][0-9.,]*").sum()
-            units += [cell] * bool(numbers >= max(2, len(column.values) - 3))
-    return units if len(units) > 1 else []

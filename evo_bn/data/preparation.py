@@ -65,7 +65,7 @@ class Preparation(Reading):
         (), description="Columns in which every value is a state, or 'all': never binned, pooled or left out."
     )
     keep_case: Literal["all"] | Names = Field(
-        (), description="Columns in which letter case matters, or 'all'."
+        (), description="Columns in which case and spelling matter, or 'all'."
     )
     bins: BinCount | dict[Label, BinCount | tuple[FiniteFloat | str, ...]] | None = Field(
         None, description="The number of bins, or for each named column a number of bins or its cuts."

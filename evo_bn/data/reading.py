@@ -68,7 +68,9 @@ def _from_file(path: Path, settings: Reading, known_names: Collection[str]) -> T
         return lay_out(read_delimited(path, settings), settings, known_names)
     except UnicodeError:
         expected = settings.encoding or "UTF-8, UTF-16 or Windows-1252"
-        raise InputError(f"Cannot read {path}: It is not text in {expected}. Set encoding.") from None
+        raise InputError(
+            f"Cannot read {path}: It is not text in {expected}. Check its suffix, or set encoding."
+        ) from None
     except (InputError, OSError, pa.ArrowException) as error:
         raise InputError(f"Cannot read {path}: {error}") from None
 

@@ -53,7 +53,7 @@ class Rule:
             codes[known] = np.searchsorted(self.cuts, sizes[known])
         codes[column.among(self.markers) | column.blank] = self.empty_state
         # Text is tried as it stands, then as a number: 1,5 finds the state 1.5.
-        for read in (column.labels, column.numbers_or_text):
+        for read in (column.spellings if self.keep_case else column.labels, column.numbers_or_text):
             if len(rest := np.flatnonzero(codes == UNSEEN)):
                 codes[rest] = self._look_up(read(rest))
         return codes

@@ -21,7 +21,6 @@ Source = pd.DataFrame | str | os.PathLike[str]
 class Table:
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()
-    header: bool = True
     separator: str = ","
     decimal: str | None = None
 

@@ -80,6 +80,13 @@ def test_case_matters_in_short_labels_or_on_request(prepare):
     assert prepare({"a": ["AaBb", "AABB"]}, keep_case="a").states[0] == ("AABB", "AaBb")
 
 
+def test_equal_numbers_are_one_state_unless_spelling_matters(prepare):
+    columns = {"section": ["1.1", "1.10", "1.2"]}
+    assert prepare(columns).codes[0].tolist() == [0, 0, 1]
+    assert "merged" in prepare(columns).notes[0]
+    assert cells(prepare(columns, keep_case="all")) == columns["section"]
+
+
 def test_values_are_labels_and_keep_their_type(prepare, read):
     dataset = prepare({"a": [9, 1, 10, 2], "b": [1.0, None, 2.5, 1.0], "c": ["2", "5more", "10", "2"]})
     assert repr(dataset.states[:3]) == "((1, 2, 9, 10), (1, 2.5), ('2', '10', '5more'))"

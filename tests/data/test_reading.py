@@ -21,6 +21,7 @@ FORMS = {
     "comma": as_csv,
     "semicolon": lambda f: as_csv(f, sep=";"),
     "tab": lambda f: as_csv(f, sep="\t"),
+    "space": lambda f: as_csv(f, sep=" "),
     "bar": lambda f: as_csv(f, sep="|"),
     "decimal comma": lambda f: as_csv(f, sep=";", decimal=","),
     "quoted decimal comma": lambda f: as_csv(f, decimal=","),
@@ -30,7 +31,6 @@ FORMS = {
     "BOM": lambda f: as_csv(f, quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
     "UTF-16": lambda f: as_csv(f, sep="\t", lineterminator="\r\n").encode("utf-16"),
     "UTF-16 big-endian": lambda f: ("\ufeff" + as_csv(f)).encode("utf-16-be"),
-    "UTF-16 without BOM": lambda f: as_csv(f).encode("utf-16-le"),
     "Windows-1252": lambda f: as_csv(f).encode("cp1252"),
     "CRLF": lambda f: as_csv(f, lineterminator="\r\n"),
     "CR": lambda f: as_csv(f, lineterminator="\r"),
@@ -86,7 +86,7 @@ def test_a_long_utf16_file(read):
         assert read(("\ufeffa,b\n" + "é,x\nu,y\n" * 30_000).encode(encoding)).states[0] == ("u", "é")
 
 
-@pytest.mark.parametrize("label", ["é", "≤3", "👨‍🔧 ✅", "녠듭멤", "Зосо", "µ°"])
+@pytest.mark.parametrize("label", ["é", "≤3", "👨‍🔧 ✅", "녠듭멤", "Зосо", "µ°", "é" + "!" * 999])
 def test_utf8_is_never_taken_for_another_encoding(label, read):
     assert set(read(f"a,b\n{label},x\nz,y\n").states[0]) == {label, "z"}
 
@@ -105,6 +105,7 @@ def test_skipped_lines_are_noted(survey, read):
         ("0,1,2\n0,1,2\n1,2,0\n", ("0", "1", "2"), 2),
         ("2,0,1\n2,0,1\n1,2,0\n", ("2", "0", "1"), 2),
         ("tea,milk\ntea,\n,milk\ntea,milk\n", ("tea", "milk"), 3),
+        ("1,,,\n1,0,1,1\n0,1,0,0\n", ("V1", "V2", "V3", "V4"), 3),
         ("a\nx y\nz\n", ("a",), 2),
         (",a\nx,1\ny,2\n", ("V1", "a"), 2),
         ("a,b,,\n1,2,1,1\n1,2,1,1\n", ("a", "b", "V3", "V4"), 2),
@@ -119,8 +120,8 @@ def test_headers(text, names, rows, read):
 
 def test_settings_override_the_guesses(read):
     assert read("a,b\nx,y\n", header=False).rows == 2
-    assert read("1,0\n0,0\n1,0\n".replace("1,0", "0.5,0"), header=True).names == ("0.5", "0")
-    assert read("a b\nx y\n", separator=" ").names == ("a", "b")
+    assert read("0.5,0\n0,0\n0.5,0\n", header=True).names == ("0.5", "0")
+    assert read("a:b\nx:y\n", separator=":").names == ("a", "b")
     assert read("one,two,three\na,b\nx,y\n", skip_rows=1).names == ("a", "b")
     assert read("a,b\nč,y\n".encode("cp1250"), encoding="cp1250").states[0] == ("č",)
     assert read("a,b\nx,y\n,\nu,v\n", keep_empty_rows=True).rows == 3
@@ -159,6 +160,10 @@ def test_an_open_decimal_mark_is_settled_by_other_columns_or_refused(read):
         ('a,b\n"x\ny",2\n1\n', "Line 4 has 1 cell,"),
         ('a,b\n1,2\n1,"open\n3,4\n5,6\n', "Line 3 has a quote"),
         ('a,b\n1,"open\n3,4\n5,"x"\n', "Line 2 has a quote"),
+        ("a,b\n1,2\n".encode("utf-16-le"), "not text"),
+        (b"PK\x03\x04\x14\0\0\0\nabc", "not text"),
+        ("a,b\nx,1\ny,2\na,b\nx,3\n", "comes again"),
+        ("Report, wave 2\n\na,b\n" + "x,y\nu,v\n" * 20, "second header.*skip_rows"),
         (b"a,b\n\x81\x8d,1\n", "encoding"),
         (gzip.compress(b"a,b\n1,2\n" * 50, mtime=0), "table.csv"),
         (",".join(f"c{n}" for n in range(5001)) + "\n", "limit is 5,000"),
