@@ -1,0 +1,55 @@
+"""The command line. Commands import what they need when they run, so that --help needs only typer."""
+
+import io
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from evo_bn import __version__
+from evo_bn.cli import catalogue, graphs, learning, networks
+from evo_bn.cli.console import note
+from evo_bn.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.command()(learning.demo)
+app.command()(learning.learn)
+app.command()(graphs.score)
+app.command()(graphs.compare)
+app.command()(networks.sample)
+app.command()(networks.query)
+app.command()(networks.predict)
+app.command()(networks.convert)
+app.command("list")(catalogue.list_parts)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"evo-bn {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Learn the structure of discrete Bayesian networks by evolution. Try: evo-bn demo"""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can spell every name.
+    try:
+        app(arguments, prog_name="evo-bn")
+    except (InputError, OSError) as error:
+        note(f"Error: {error}")
+        sys.exit(2)

@@ -1,0 +1,115 @@
+"""From a settings file, flags and --set to the keywords of `evo_bn.learn`, and back to a command."""
+
+import json
+import os
+import shlex
+import subprocess
+import tomllib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from evo_bn.cli import flags
+from evo_bn.cli.graph_files import read_graph
+from evo_bn.errors import InputError, unknown
+from evo_bn.search.run import Run
+
+Given = dict[str, Any]
+_PARTS = ("algorithm", "score")
+
+
+def gather(defaults: Given, config: Path | None, flagged: Given, assignments: Sequence[str] | None) -> Given:
+    """The settings, with each source overriding the one before it."""
+    settings = dict(defaults)
+    for source in (_read_config(config) if config else {}, flagged):
+        for key, value in source.items():
+            # `--algorithm ep` keeps the settings that the file has for ep, but not those for another.
+            if key not in _PARTS or _name_of(settings.get(key)) != value:
+                settings[key] = value
+    for assignment in assignments or ():
+        _assign(settings, assignment)
+    for key in _PARTS:
+        if isinstance(settings.get(key), dict):
+            settings[key] = {"name": Run.model_fields[key].default} | settings[key]
+    if isinstance(settings.get("start"), str):
+        settings["start"] = [list(arc) for arc in read_graph(settings["start"]).arcs]
+    if "data" in settings or "callbacks" in settings:  # parameters of `learn`, but no settings
+        raise unknown("setting", "data" if "data" in settings else "callbacks", Run.model_fields)
+    return settings
+
+
+def _name_of(part: Any) -> Any:
+    return part.get("name") if isinstance(part, dict) else part
+
+
+def _read_config(path: Path) -> Given:
+    from charset_normalizer import from_path
+
+    try:
+        text = from_path(path, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=100).best()
+        if text is None:
+            raise InputError("It is not text")
+        settings = tomllib.loads(str(text))
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"Cannot read the settings {path}: {getattr(error, 'strerror', error)}.") from None
+    if isinstance(start := settings.get("start"), str) and os.path.lexists(path.parent / start):
+        settings["start"] = str(path.parent / start)
+    return settings
+
+
+def _assign(settings: Given, assignment: str) -> None:
+    """Apply KEY=VALUE, where dots in the key lead into a part's settings, and the value is JSON or text."""
+    path, equals, text = assignment.partition("=")
+    if not equals:
+        raise InputError(f"Write --set as KEY=VALUE, such as score.ess=10, not as {assignment!r}.")
+    *parents, key = path.strip().split(".")
+    for parent in parents:
+        held = settings.get(parent)
+        named = {"name": held} if isinstance(held, str) else {}
+        settings[parent] = dict(held) if isinstance(held, dict) else named
+        settings = settings[parent]
+    try:
+        settings[key] = json.loads(text)
+    except (ValueError, RecursionError):
+        settings[key] = text.strip()
+
+
+def command_for(data: Path, out: Path, settings: Given, plugins: Sequence[Path]) -> str:
+    """A command that needs no settings file, and names the defaults that a later release might change."""
+    words = [
+        "evo-bn",
+        "learn",
+        str(data),
+        "--out",
+        f"{out.resolve() if out.name in ('', '..') else out}-again",
+    ]
+    for plugin in plugins:
+        words += ["--plugin", str(plugin)]
+    pinned = {key: Run.model_fields[key].default for key in (*_PARTS, "seed")}
+    for key, value in (pinned | settings).items():
+        words += _words(key, value)
+    command = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return command.encode(errors="replace").decode()
+
+
+def _words(key: str, value: Any) -> Iterator[str]:
+    flag = next((flag for flag in flags.ALL if flag.setting == key), None)
+    if flag and flag.kind is bool and isinstance(value, bool):
+        yield flag.name if value else flag.opposite
+    elif flag and (texts := _spelt(flag, value)):
+        yield from (word for text in texts for word in (flag.name, text))
+    else:
+        yield from ("--set", f"{key}={json.dumps(value, ensure_ascii=False, default=str)}")
+
+
+def _spelt(flag: flags.Flag, value: Any) -> list[str]:
+    """The texts that give the flag this value; none if it cannot say it."""
+    glue = "->" if flag.setting in ("required", "forbidden") else ","
+    items = value if isinstance(value, list) else [value]
+    texts = [glue.join(map(str, item)) if isinstance(item, list) else str(item) for item in items]
+    try:
+        if flag.kind == list[str]:
+            return texts if flag.read(texts) == value else []
+        return [text] if flag.read(flag.kind(text := ",".join(texts))) == value else []
+    except ValueError:
+        return []

@@ -1,0 +1,143 @@
+"""The flags that stand for settings of `evo_bn.learn`, written once for all commands."""
+
+import csv
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any, NamedTuple
+
+import typer
+
+from evo_bn.errors import InputError
+
+
+class Flag(NamedTuple):
+    setting: str
+    kind: Any  # a list for a flag that may be repeated
+    metavar: str | None
+    help: str
+    read: Callable[[Any], Any] = lambda given: given
+    alias: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.alias or f"--{self.setting.replace('_', '-')}"
+
+    @property
+    def opposite(self) -> str:
+        return f"--no-{self.name[2:]}"
+
+    def parameter(self) -> inspect.Parameter:
+        name = f"{self.name}/{self.opposite}" if self.kind is bool else self.name
+        option = typer.Option(name, metavar=self.metavar, help=self.help, show_default=False)
+        annotation = Annotated[self.kind | None, option]  # type: ignore[name-defined]
+        return inspect.Parameter(
+            self.setting, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+        )
+
+
+def _arcs(texts: list[str]) -> list[list[str]]:
+    arcs = [[name.strip() for name in text.split("->")] for text in texts]
+    for text, arc in zip(texts, arcs, strict=True):
+        if len(arc) != 2 or not all(arc):
+            raise InputError(f'Write an arc as "from->to", in quotes, not as {text!r}.')
+    return arcs
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row]
+
+
+def _names_or_all(names: list[str]) -> list[str] | str:
+    return "all" if names == ["all"] else names
+
+
+def _bins(texts: list[str]) -> Any:
+    from evo_bn.data.labels import number_in
+
+    if len(texts) == 1 and "=" not in texts[0]:
+        return texts[0]
+    bins: dict[str, Any] = {}
+    for name, _, wanted in (text.rpartition("=") for text in texts):
+        if not name:
+            raise InputError("Give --bins either once as N, or for each column as NAME=N or NAME=CUT,CUT.")
+        cuts = [cut if (number := number_in(cut)) is None else number for cut in _names(wanted) if cut]
+        bins[name] = int(wanted) if wanted.isdecimal() else cuts
+    return bins
+
+
+SCORE = Flag("score", str, "NAME", "The score to maximise; emit by default. See `evo-bn list`.")
+JOBS = Flag("jobs", int, "N", "The number of workers.")
+SEARCH = (
+    Flag("algorithm", str, "NAME", "The search; memetic by default. See `evo-bn list`."),
+    SCORE,
+    Flag("seed", int, "N", "One seed gives one answer; 1 by default."),
+    JOBS,
+    Flag("time_limit", float, "SECONDS", "Stop after this long."),
+    Flag("target_score", float, "SCORE", "Stop on reaching this score."),
+    Flag("max_local_scores", int, "N", "Stop after requesting this many local scores."),
+    Flag("cache_megabytes", float, "MB", "The memory for remembered scores."),
+    Flag("max_parents", int, "K", "The most parents that a variable may have."),
+)
+CONSTRAINTS = (
+    Flag("required", list[str], '"A->B"', "An arc that must be there. Repeatable.", _arcs, "--require"),
+    Flag("forbidden", list[str], '"A->B"', "An arc that must not be there. Repeatable.", _arcs, "--forbid"),
+    Flag(
+        "tiers",
+        list[str],
+        "A,B",
+        "One tier; repeat it from earliest to latest. No arc points to an earlier tier.",
+        lambda tiers: [_names(tier) for tier in tiers],
+        "--tier",
+    ),
+    Flag("start", str, "GRAPH", "A graph to start from."),
+)
+PREPARATION = (
+    Flag("columns", str, "A,B", "Use only these columns.", _names),
+    Flag("exclude", list[str], "NAME", "Leave out this column. Repeatable."),
+    Flag("keep", list[str], "NAME", "Use this column although it looks like an ID. Repeatable."),
+    Flag("categorical", list[str], "NAME|all", "Take every value as a state. Repeatable.", _names_or_all),
+    Flag("keep_case", list[str], "NAME|all", "Letter case matters here. Repeatable.", _names_or_all),
+    Flag("bins", list[str], "N|NAME=N|NAME=CUT,CUT", "How to bin numbers and dates. Repeatable.", _bins),
+    Flag("binning", str, "quantile|width", "Bins of equal shares (the default) or equal widths."),
+    Flag(
+        "missing", str, "em|state|drop", "Estimate empty cells (the default), name them, or drop their rows."
+    ),
+    Flag("missing_markers", list[str], "TEXT", "A cell that means missing. Repeatable."),
+    Flag("tick_boxes", bool, None, "Whether a column of one label and empty cells has two states."),
+    Flag("counts", str, "NAME", "A column that says how often each row occurred."),
+    Flag("weights", str, "NAME", "A column of survey weights."),
+)
+READING = (
+    Flag("header", bool, None, "Whether the first row holds the names."),
+    Flag("skip_rows", int, "N", "The lines above the table."),
+    Flag("skip_after_header", int, "N", "The rows of units below the header."),
+    Flag("skip_footer", int, "N", "The last rows to leave out."),
+    Flag("keep_empty_rows", bool, None, "Whether rows of empty cells are data."),
+    Flag("separator", str, "CHARACTER|tab", "What stands between cells."),
+    Flag("encoding", str, "NAME", "The text encoding, such as cp1250."),
+    Flag("sheet", str, "NAME", "The sheet of a workbook."),
+    Flag("decimal", str, ".|,", "The decimal mark."),
+    Flag("day_first", bool, None, "Whether 01/02/2024 is the first of February."),
+)
+ALL = (*SEARCH, *CONSTRAINTS, *PREPARATION, *READING)
+
+Command = Callable[..., None]
+
+
+def with_flags(*flags: Flag) -> Callable[[Command], Command]:
+    """Give a command these flags. Its first parameter receives those that were used, as settings."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            given = [(flag, arguments.pop(flag.setting)) for flag in flags]
+            command({flag.setting: flag.read(text) for flag, text in given if text is not None}, **arguments)
+
+        _, *own = inspect.signature(command).parameters.values()
+        parameters = [*own, *(flag.parameter() for flag in flags)]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
+
+    return decorate

@@ -1,0 +1,69 @@
+"""A graph named on the command line, wherever it is kept."""
+
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from evo_bn.data.escaping import unescape
+from evo_bn.data.labels import listed
+from evo_bn.data.preparation import Reading
+from evo_bn.data.reading import read_columns
+from evo_bn.errors import InputError
+from evo_bn.graph.encoding import Arc
+from evo_bn.search.result import Result
+
+if TYPE_CHECKING:
+    from evo_bn.data.column import Column
+
+_TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".parquet"}
+
+
+class Graph(NamedTuple):
+    nodes: Sequence[Hashable] | None  # None for an edge list, which omits variables without edges
+    arcs: Sequence[Arc]
+    result: Result | None = None
+
+
+def read_graph(source: str) -> Graph:
+    from evo_bn.network.network import Network
+
+    path = Path(source).expanduser()
+    if _TABLE_SUFFIXES & set(Path(path.name.lower().removesuffix(".gz")).suffixes[-1:]):
+        return Graph(None, _read_edge_list(path))
+    if (path / "result.json").is_file() or _is_record(path):
+        result = Result.load(path)
+        return Graph(result.nodes, result.arcs, result)
+    network = Network.load(source)
+    return Graph(network.names, network.arcs)
+
+
+def _is_record(path: Path) -> bool:
+    """A network saved as JSON opens with the key "network", and has no other."""
+    if path.suffix.lower() != ".json" or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return b'"network"' not in file.read(24)
+
+
+def _read_edge_list(path: Path) -> list[Arc]:
+    if path.is_file() and path.stat().st_size < 16 and path.read_bytes().strip() == b"from,to":
+        return []  # The dag.csv of a graph without arcs. As a table, it would be refused for having no rows.
+    table = read_columns(path, Reading(header=True))
+    columns = {str(column.name).strip().lower(): column for column in table.columns}
+    if not {"from", "to"} <= columns.keys():
+        raise InputError(
+            f"The edge list {path} needs the columns 'from' and 'to'. It has {listed(table.names)}."
+        )
+    if "direction" in columns or ("kind" in columns and "link" in _cells(columns["kind"])):
+        raise InputError(f"{path} has edges without a fixed direction. Give dag.csv or the result's folder.")
+    arcs = list(zip(_cells(columns["from"]), _cells(columns["to"]), strict=True))
+    for arc in arcs:
+        if not all(arc):
+            raise InputError(f"The edge list {path} has an arc with only one end: {''.join(arc)!r}.")
+    return list(arcs)
+
+
+def _cells(column: "Column") -> list[str]:
+    """As typed: a variable may be named 007, or NA."""
+    texts = [*unescape(column.text).tolist(), ""]
+    return [texts[position] for position in column.positions]

@@ -1,0 +1,94 @@
+"""The commands that judge a graph."""
+
+import json
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from evo_bn.cli.console import note, say
+from evo_bn.cli.flags import PREPARATION, READING, SCORE, with_flags
+from evo_bn.cli.options import GRAPH_HELP, Assignments, Config, Data, Overwrite, Plugins, check_new
+
+if TYPE_CHECKING:
+    from evo_bn.cli.graph_files import Graph
+    from evo_bn.graph.cpdag import Cpdag
+
+
+@with_flags(SCORE, *PREPARATION, *READING)
+def score(
+    flagged: dict[str, Any],
+    data: Data,
+    graph: Annotated[str, typer.Argument(metavar="GRAPH", help=GRAPH_HELP)],
+    config: Config = None,
+    assignments: Assignments = None,
+    plugins: Plugins = None,
+) -> None:
+    """Score a graph on a table.
+
+    A result brings its own score and preparation, which flags override.
+    """
+    from evo_bn.cli.configuring import gather
+    from evo_bn.cli.graph_files import read_graph
+    from evo_bn.cli.plugins import plugged_in
+    from evo_bn.cli.progress import compile_notice
+    from evo_bn.data.dataset import Dataset
+    from evo_bn.graph.dag import encode_dag
+    from evo_bn.graph.encoding import Names
+    from evo_bn.scores.registry import SCORES
+    from evo_bn.scores.scorer import Scorer
+    from evo_bn.search.learning import split_settings
+
+    given = read_graph(graph)
+    stored = given.result.settings if given.result else {}
+    defaults = {
+        flag.setting: stored[flag.setting] for flag in (SCORE, *PREPARATION) if flag.setting in stored
+    }
+    with plugged_in(plugins), compile_notice():
+        run, preparation = split_settings(gather(defaults, config, flagged, assignments))
+        dataset = Dataset(data, **preparation)
+        total = Scorer(dataset, run.score).total(encode_dag(Names(dataset.names), given.arcs))
+    note(*dataset.notes, f"The {SCORES.name_of(run.score)} score on {dataset.rows:,} rows; higher is better:")
+    say(f"{total:.6f}")
+
+
+def compare(
+    learned: Annotated[str, typer.Argument(metavar="LEARNED", help=GRAPH_HELP)],
+    reference: Annotated[
+        str, typer.Argument(metavar="REFERENCE", help="The same, for the graph to judge by.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.html", help="Also write a page with the differences in colour."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Count the edges in which two graphs' CPDAGs differ."""
+    from dataclasses import asdict
+
+    from evo_bn.cli.graph_files import read_graph
+    from evo_bn.cli.progress import compile_notice
+    from evo_bn.cli.summary import describe_distance
+    from evo_bn.graph.distance import distance
+
+    check_new(out, overwrite)
+    ours, theirs = read_graph(learned), read_graph(reference)
+    named = dict.fromkeys(name for arc in (*ours.arcs, *theirs.arcs) for name in arc)
+    nodes = ours.nodes or theirs.nodes or list(named)
+    with compile_notice():
+        found, truth = _class_of(ours, nodes), _class_of(theirs, nodes)
+    difference = distance(found, truth)
+    if as_json:
+        say(json.dumps({"hamming": difference.hamming, **asdict(difference)}))
+    else:
+        say(*describe_distance(difference, found, truth))
+
+
+def _class_of(graph: "Graph", nodes: Sequence[Hashable]) -> "Cpdag":
+    """The graph's class, with names spelt as in `nodes`: most files hold the variable 0 as "0"."""
+    from evo_bn.graph.cpdag import Cpdag
+
+    spelling = {str(name): name for name in nodes}
+    return Cpdag.from_arcs([spelling.get(str(name), name) for name in graph.nodes or nodes], graph.arcs)

@@ -1,0 +1,54 @@
+"""A result or a comparison in a screenful of text."""
+
+from evo_bn.cli.console import aligned
+from evo_bn.data.labels import counted, listed
+from evo_bn.graph.cpdag import Cpdag
+from evo_bn.graph.distance import Distance
+from evo_bn.graph.encoding import Arc
+from evo_bn.search.result import Result
+
+_MOST_EDGES = 60
+
+
+def describe_result(result: Result) -> list[str]:
+    cpdag = result.cpdag
+    return [
+        f"{counted(len(result.nodes), 'variable')}, {counted(result.rows, 'row')}: "
+        f"{counted(len(cpdag.arcs), 'arc')} (->) and {counted(len(cpdag.links), 'link')} (--, either way).",
+        f"Score ({result.settings['score']['name']}): {result.score:,.2f}",
+        result.why_stopped,
+    ]
+
+
+def list_edges(result: Result) -> list[str]:
+    cpdag = result.cpdag
+    edges = sorted(cpdag.arcs + cpdag.links, key=lambda edge: [str(name).casefold() for name in edge])
+    strengths = {frozenset(row[:2]): row[2] for row in result.strength_rows or ()}
+    rows = [_edge(cpdag, edge) for edge in edges[:_MOST_EDGES]]
+    if result.strength_rows is not None:
+        rows = [(*row, f"strength {strengths.get(frozenset(row[::2]), 0):.2f}") for row in rows]
+    lines = aligned(rows, "  ")
+    if len(edges) > _MOST_EDGES:
+        lines.append(f"  ... and {len(edges) - _MOST_EDGES:,} more in cpdag.csv")
+    joined = {name for edge in edges for name in edge}
+    if alone := [name for name in result.nodes if name not in joined]:
+        lines.append(f"Joined to nothing: {listed(alone, 10)}.")
+    return lines
+
+
+def describe_distance(distance: Distance, learned: Cpdag, reference: Cpdag) -> list[str]:
+    kinds = (
+        ("added", distance.added, learned),
+        ("deleted", distance.deleted, reference),
+        ("inverted", distance.inverted, learned),
+    )
+    counts = ", ".join(f"{len(edges)} {kind}" for kind, edges, _ in kinds)
+    return [
+        f"Hamming distance: {distance.hamming} ({counts})",
+        f"In common: {counted(distance.shared_arcs, 'arc')} and {counted(distance.shared_links, 'link')}",
+        *aligned([(kind, *_edge(graph, edge)) for kind, edges, graph in kinds for edge in edges], "  "),
+    ]
+
+
+def _edge(cpdag: Cpdag, edge: Arc) -> tuple[object, ...]:
+    return edge[0], "--" if edge in cpdag.links else "->", edge[1]
