@@ -24,3 +24,14 @@ class Operator(Settings):
         `mates` has the same shape, and holds the second parents of a crossover.
         """
         raise NotImplementedError
+
+
+def screen(problem: Problem, before: Array, graphs: Array, outcomes: Array) -> Array:
+    """Put the graphs from users' code in the problem's space. A cycle, a breach or no change is INVALID."""
+    for index in np.flatnonzero(outcomes == VALID):
+        dag = problem.in_space(graphs[index])
+        if dag is None or np.array_equal(dag, before[index]):
+            outcomes[index] = INVALID
+        else:
+            graphs[index] = dag
+    return outcomes

@@ -1,46 +1,11 @@
 """Mutation by one move between classes: Chickering's six operators, and the inclusion-boundary three."""
 
-from typing import ClassVar
-
-import numpy as np
-
-from evo_bn.bits import assign_rows, empty_rows
-from evo_bn.chance import new_streams
-from evo_bn.graph.pdag import Pdag, complete, empty_pdag
-from evo_bn.jit import Array, kernel
 from evo_bn.operators import entry_points
-from evo_bn.operators.base import INVALID, NO_ENTRY_POINT, VALID, Operator
-from evo_bn.operators.entry_points import NO_MOVE, draw_move
-from evo_bn.operators.moves import apply, is_valid
-from evo_bn.operators.problem import Problem, Space, settle
-from evo_bn.primitives import stack_words
+from evo_bn.operators.mutating import CompiledMutation
 
 
-class ClassMutation(Operator):
+class ClassMutation(CompiledMutation):
     space = "cpdag"
-    code: ClassVar[int]
-
-    def attempt(self, problem: Problem, graphs: Array, mates: Array, rng: np.random.Generator) -> Array:
-        outcomes = np.empty(len(graphs), np.int64)
-        scratch = empty_pdag(problem.variables), empty_rows(problem.variables)
-        _mutate(problem.space, self.code, graphs, new_streams(rng, len(graphs)), *scratch, outcomes)
-        return outcomes
-
-
-@kernel
-def _mutate(
-    space: Space, operator: int, graphs: Array, streams: Array, pdag: Pdag, dag: Array, outcomes: Array
-) -> None:
-    chosen = stack_words(dag.shape[1])
-    for index in range(len(graphs)):
-        complete(graphs[index], pdag)
-        move = draw_move(pdag, operator, streams[index], chosen)
-        outcomes[index] = NO_ENTRY_POINT if move.kind == NO_MOVE else INVALID
-        if move.kind != NO_MOVE and is_valid(pdag, move):
-            apply(pdag, move)
-            if settle(space, pdag, graphs[index], dag):
-                assign_rows(graphs[index], dag)
-                outcomes[index] = VALID
 
 
 class InsertU(ClassMutation):

@@ -1,16 +1,20 @@
 """How often each operator is drawn, and how that adapts."""
 
+import math
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
+from evo_bn.errors import InputError, unknown
 from evo_bn.jit import Array
 from evo_bn.operators.individual import Individual
 from evo_bn.settings import Settings
 
 Rate = Annotated[float, Field(gt=0, le=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Amount = Annotated[float, Field(ge=0, le=1e100)]
 # A distribution's memory: float arrays [operator] by name. "weights" sums to 1.
 State = dict[str, Array]
 
@@ -19,9 +23,9 @@ class Distribution(Settings):
     def begin(self, operators: Sequence[str]) -> State:
         return {"weights": np.full(len(operators), 1 / len(operators))}
 
-    def weights(self, state: State, children: Sequence[Individual], rng: np.random.Generator) -> Array:
+    def for_children(self, state: State, children: Sequence[Individual], rng: np.random.Generator) -> Array:
         """Weights [child, operator] for children that are about to be varied."""
-        return np.tile(state["weights"], (len(children), 1))
+        return state["weights"][None].repeat(len(children), axis=0)
 
     def update(self, state: State, children: Sequence[Individual], survived: Array) -> None:
         """Learn from a generation's evaluated children, each of which names its operator."""
@@ -31,20 +35,104 @@ class Uniform(Distribution):
     """Every operator alike, always."""
 
 
-class AdaptivePursuit(Distribution):
-    """Moves weight toward the operator with the best recent reward (Thierens 2005)."""
+class Fixed(Distribution):
+    """Relative weights by operator name. An operator that is not named has weight 1."""
 
-    rate: Rate = 0.1
-    floor: Annotated[float, Field(ge=0, le=1)] = 0.5  # the share that is spread over all operators
+    weights: dict[str, Amount]
 
     def begin(self, operators: Sequence[str]) -> State:
-        return super().begin(operators) | {"quality": np.zeros(len(operators))}
+        for name in sorted(self.weights.keys() - set(operators)):
+            raise unknown("operator in the weights", name, operators)
+        weights = np.array([self.weights.get(name, 1.0) for name in operators])
+        if not weights.any():
+            raise InputError("At least one operator needs a weight above 0.")
+        return {"weights": weights / weights.sum()}
+
+
+class Floored(Distribution):
+    floor: Share = 0.5  # the share that is spread over all operators
+
+    def floored(self, weights: Array) -> Array:
+        return self.floor / weights.shape[-1] + (1 - self.floor) * weights
+
+
+class Adaptive(Floored):
+    """Follows each operator's quality: its recent reward per child, or per local score requested."""
+
+    credit: Literal["survival", "improvement"] = "survival"
+    rate: Rate = 0.1  # how much of the past a generation forgets
+
+    def begin(self, operators: Sequence[str]) -> State:
+        return super().begin(operators) | {name: np.zeros(len(operators)) for name in ("reward", "cost")}
+
+    def quality(self, state: State, children: Sequence[Individual], survived: Array) -> Array:
+        """Credit the children to their operators, and return the qualities, scaled so that the best is 1."""
+        rewards, costs = survived, None
+        if self.credit == "improvement":
+            gains = [child.fitness.wvalues[0] - child.origin_fitness for child in children]
+            rewards = np.array([gain if 0 < gain < math.inf else 0.0 for gain in gains])
+            rewards /= rewards.max() or 1.0  # gains shrink by orders of magnitude during a run
+            costs = [max(child.work, 1) for child in children]
+        used, count = np.array([child.operator for child in children]), len(state["weights"])
+        state["reward"] = (1 - self.rate) * state["reward"] + np.bincount(used, rewards, count)
+        state["cost"] = (1 - self.rate) * state["cost"] + np.bincount(used, costs, count)
+        quality = state["reward"] / np.maximum(state["cost"], 1e-9)
+        return quality / (quality.max() or 1.0)
+
+
+class ProbabilityMatching(Adaptive):
+    """Weights in proportion to quality."""
 
     def update(self, state: State, children: Sequence[Individual], survived: Array) -> None:
-        weights, quality = state["weights"], state["quality"]
-        used = np.array([child.operator for child in children], np.intp)
-        counts = np.bincount(used, minlength=len(weights))
-        rewards = np.bincount(used, survived, len(weights)) / np.maximum(counts, 1)
-        quality += self.rate * (rewards - quality) * (counts > 0)
+        quality = self.quality(state, children, survived)
+        if quality.any():
+            state["weights"] = self.floored(quality / quality.sum())
+
+
+class AdaptivePursuit(Adaptive):
+    """Moves weight toward the operator of the best quality (Thierens 2005)."""
+
+    def update(self, state: State, children: Sequence[Individual], survived: Array) -> None:
+        quality = self.quality(state, children, survived)
         best = quality == quality.max()
-        weights += self.rate * (self.floor / len(weights) + (1 - self.floor) * best / best.sum() - weights)
+        state["weights"] += self.rate * (self.floored(best / best.sum()) - state["weights"])
+
+
+class Bandit(Adaptive):
+    """Discounted UCB1. A generation's children go where as many draws in a row would go."""
+
+    exploration: Amount = 1.0
+    # Above 0, a child whose operator has no entry point can still draw another.
+    floor: Share = 0.05
+
+    def begin(self, operators: Sequence[str]) -> State:
+        return super().begin(operators) | {"draws": np.zeros(len(operators))}
+
+    def update(self, state: State, children: Sequence[Individual], survived: Array) -> None:
+        quality, count = self.quality(state, children, survived), len(children)
+        drawn = np.bincount([child.operator or 0 for child in children], minlength=len(quality))
+        draws = state["draws"] = (1 - self.rate) * state["draws"] + drawn
+        bonus = np.sqrt(2 * math.log(draws.sum() + count) / (draws[:, None] + np.arange(count) + 1e-9))
+        bounds = quality[:, None] + self.exploration * bonus  # [operator, its further draws]
+        chosen = np.argsort(-bounds, axis=None, kind="stable")[:count] // count
+        state["weights"] = self.floored(np.bincount(chosen, minlength=len(quality)) / count)
+
+
+class SelfAdaptation(Floored):
+    """A child mutates its parent's weights and draws its operator from them. Selection does the rest."""
+
+    step: Annotated[float, Field(ge=0, le=10)] | None = None  # by default 1/√(2√K) for K operators
+
+    def for_children(self, state: State, children: Sequence[Individual], rng: np.random.Generator) -> Array:
+        mean = state["weights"]
+        step = (2 * len(mean) ** 0.5) ** -0.5 if self.step is None else self.step
+        weights = np.array([mean if child.strategy is None else child.strategy for child in children])
+        weights *= np.exp(step * rng.standard_normal(weights.shape))
+        weights = np.maximum(weights / weights.sum(axis=1, keepdims=True), self.floor / len(mean))
+        weights /= weights.sum(axis=1, keepdims=True)
+        for child, own in zip(children, weights.copy(), strict=True):
+            child.strategy = own
+        return weights
+
+    def update(self, state: State, children: Sequence[Individual], survived: Array) -> None:
+        state["weights"] = np.array([child.strategy for child in children]).mean(axis=0)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from deap import base
 
-from evo_bn.bits import to_flags
+from evo_bn.bits import to_flags, to_rows
+from evo_bn.errors import InputError
 from evo_bn.jit import Array
 
 
@@ -20,10 +21,21 @@ class Individual:
     Graph and scores are kept as bytes: clones share them, and a batch is one join.
     """
 
-    __slots__ = ("fitness", "genes", "operator", "origin", "origin_fitness", "scores", "strategy", "work")
+    __slots__ = (
+        "admitted",
+        "fitness",
+        "genes",
+        "operator",
+        "origin",
+        "origin_fitness",
+        "scores",
+        "strategy",
+        "work",
+    )
 
     def __init__(self, parents: Array) -> None:
-        self.genes: bytes = parents.tobytes()
+        self.genes: bytes = _checked(parents, len(parents)).tobytes()
+        self.admitted = False  # whether the graph is known to be in the problem's space
         self.scores: bytes = np.full(len(parents), np.nan).tobytes()  # NaN for a changed family
         self.fitness = Fitness()
         self.strategy: Array | None = None  # own operator weights, under self-adaptation
@@ -44,18 +56,41 @@ class Individual:
 
     @parents.setter
     def parents(self, parents: Array) -> None:
-        set_graphs([self], parents[None])
+        set_graphs([self], _checked(parents, self.variables)[None])
+        self.admitted = False
 
     @property
     def arcs(self) -> Array:
-        """Booleans [from, to]."""
+        """A copy of the graph as booleans [from, to]. It too can be assigned."""
         return to_flags(self.parents, self.variables).T
+
+    @arcs.setter
+    def arcs(self, arcs: Array) -> None:
+        self.parents = parents_from(arcs, self.variables, "The code that assigns `arcs`")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Individual) and self.genes == other.genes
 
     def __deepcopy__(self, memo: Any) -> "Individual":
         return clone(self)
+
+
+def parents_from(arcs: Any, variables: int, giver: str) -> Array:
+    """Parent sets from a user's adjacency matrix [from, to]."""
+    matrix = np.asarray(arcs)
+    if matrix.shape != (variables, variables) or matrix.dtype.kind not in "biuf":
+        raise InputError(
+            f"{giver} must give a {variables} × {variables} matrix of booleans, "
+            f"not {matrix.dtype} of shape {matrix.shape}."
+        )
+    return to_rows(matrix.T != 0)
+
+
+def _checked(parents: Array, variables: int) -> Array:
+    shape = variables, (variables + 63) // 64
+    if not isinstance(parents, np.ndarray) or parents.dtype != np.uint64 or parents.shape != shape:
+        raise InputError(f"Parent sets are uint64 of shape {shape}. Assign a matrix to `arcs` instead.")
+    return parents
 
 
 def clone(individual: Individual) -> Individual:
@@ -65,7 +100,7 @@ def clone(individual: Individual) -> Individual:
     twin.fitness = Fitness.__new__(Fitness)
     twin.fitness.wvalues = values = individual.fitness.wvalues
     twin.origin_fitness = values[0] if values else -np.inf
-    twin.operator, twin.work = None, 0
+    twin.operator, twin.work, twin.admitted = None, 0, individual.admitted
     return twin
 
 

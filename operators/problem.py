@@ -31,7 +31,8 @@ class Problem:
     constraints: Constraints
     start: Array | None = None  # parent sets of the DAG to start from, required arcs included
     classes: bool = False  # whether individuals are equivalence classes rather than DAGs
-    jobs: int = 1  # into how many tasks a batch is split
+    jobs: int = 1  # the workers that share a batch
+    islands: int = 1
 
     @property
     def variables(self) -> int:
@@ -62,9 +63,15 @@ class Problem:
         dag = empty_rows(self.variables)
         return dag if extend(cpdag, self.space.preference, self.constraints, dag) else None
 
+    def is_dag(self, parents: Array) -> bool:
+        """Whether parent sets from anywhere are safe to give to a kernel."""
+        others = self.space.free.allowed
+        fits = parents.shape == others.shape and not (parents & ~others).any()
+        return fits and sort_topologically(parents, np.arange(self.variables))
+
     def in_space(self, dag: Array) -> Array | None:
         """A DAG as this problem's individuals hold it; None if it breaks the constraints or has a cycle."""
-        if not sort_topologically(dag, np.arange(self.variables)):
+        if not self.is_dag(dag):
             return None
         if self.classes:
             return self.canonical_member(class_of(dag))

@@ -4,10 +4,12 @@ from typing import Annotated
 
 from evo_bn.operators.base import Operator
 from evo_bn.operators.distributions import Distribution
+from evo_bn.operators.functions import FunctionDistribution, FunctionInitialiser, operator_from
 from evo_bn.operators.initialisers import Initialiser
 from evo_bn.registry import Registry
 
 CHICKERING = ("insert_u", "delete_u", "insert_d", "delete_d", "reverse_d", "make_v")
+ARC_MUTATIONS = ("add_arc", "delete_arc", "reverse_arc")
 
 OPERATORS = Registry(
     "operator",
@@ -22,7 +24,15 @@ OPERATORS = Registry(
         "insert": "evo_bn.operators.class_mutations:Insert",
         "delete": "evo_bn.operators.class_mutations:Delete",
         "turn": "evo_bn.operators.class_mutations:Turn",
+        "add_arc": "evo_bn.operators.dag_mutations:AddArc",
+        "delete_arc": "evo_bn.operators.dag_mutations:DeleteArc",
+        "reverse_arc": "evo_bn.operators.dag_mutations:ReverseArc",
+        "rcar_add": "evo_bn.operators.dag_mutations:RcarAdd",
+        "rcar_delete": "evo_bn.operators.dag_mutations:RcarDelete",
+        "rcar_reverse": "evo_bn.operators.dag_mutations:RcarReverse",
+        "relink": "evo_bn.operators.relinking:PathRelinking",
     },
+    wrap=operator_from,
 )
 
 INITIALISERS = Registry(
@@ -32,6 +42,7 @@ INITIALISERS = Registry(
         "k2": "evo_bn.operators.initialisers:K2Seeding",
         "random": "evo_bn.operators.initialisers:RandomDag",
     },
+    wrap=FunctionInitialiser,
 )
 
 DISTRIBUTIONS = Registry(
@@ -39,8 +50,13 @@ DISTRIBUTIONS = Registry(
     Distribution,
     {
         "uniform": "evo_bn.operators.distributions:Uniform",
+        "fixed": "evo_bn.operators.distributions:Fixed",
+        "matching": "evo_bn.operators.distributions:ProbabilityMatching",
         "pursuit": "evo_bn.operators.distributions:AdaptivePursuit",
+        "bandit": "evo_bn.operators.distributions:Bandit",
+        "self_adaptive": "evo_bn.operators.distributions:SelfAdaptation",
     },
+    wrap=FunctionDistribution,
 )
 
 # Types for settings that take a name, a table or an object.

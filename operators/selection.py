@@ -1,10 +1,13 @@
 """Who becomes a parent, and who survives."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 
 from evo_bn.operators.individual import Individual, fitness_of
+
+_fitness = attrgetter("fitness.wvalues")
 
 
 def tournament(
@@ -18,8 +21,26 @@ def tournament(
 
 def keep_best(population: Sequence[Individual], children: Sequence[Individual], k: int) -> list[Individual]:
     """The best k of all, best first. On a tie, the older one."""
-    everyone = [*population, *children]
-    return [everyone[index] for index in np.argsort(-fitness_of(everyone), kind="stable")[:k].tolist()]
+    return sorted([*population, *children], key=_fitness, reverse=True)[:k]
+
+
+def keep_children(
+    population: Sequence[Individual], children: Sequence[Individual], k: int
+) -> list[Individual]:
+    """The best k children. The best parents take any places that are left."""
+    return (keep_best(children, (), k) + keep_best(population, (), k))[:k]
+
+
+def all_children(population: Sequence[Individual], children: Sequence[Individual]) -> Sequence[Individual]:
+    return children
+
+
+def new_only(population: Sequence[Individual], children: Sequence[Individual]) -> list[Individual]:
+    """The children that differ from the population and from the children before them."""
+    first: dict[bytes, Individual] = {}
+    for individual in (*population, *children):
+        first.setdefault(individual.genes, individual)
+    return [child for child in children if first[child.genes] is child]
 
 
 def other_parents(

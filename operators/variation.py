@@ -1,13 +1,17 @@
 """Draw an operator for each child and apply it, again and again until it gives a valid move."""
 
+import math
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
+from evo_bn.chance import new_streams
 from evo_bn.jit import Array
-from evo_bn.operators.base import NO_ENTRY_POINT, VALID, Operator
-from evo_bn.operators.distributions import Distribution
+from evo_bn.operators.base import NO_ENTRY_POINT, VALID, Operator, screen
+from evo_bn.operators.distributions import Distribution, Uniform
 from evo_bn.operators.individual import Individual, graphs_of, set_graphs
+from evo_bn.operators.mutating import IN_PYTHON, NONE_LEFT, mutate, new_mutator
 from evo_bn.operators.problem import Problem
 from evo_bn.operators.registry import OPERATORS
 
@@ -16,70 +20,111 @@ _MOST_DRAWS = 200
 
 
 class Variation:
-    """A run's operators, their distribution, and this generation's tally of attempts."""
+    """A run's operators by name, their distribution, and this generation's tally of attempts."""
 
     def __init__(
         self,
         problem: Problem,
-        operators: Sequence[Operator],
+        operators: dict[str, Operator],
         distribution: Distribution,
         rng: np.random.Generator,
     ) -> None:
-        self.problem, self.operators, self.distribution, self.rng = problem, operators, distribution, rng
-        self.names = [OPERATORS.name_of(operator) for operator in operators]
-        self.recombines = np.array([operator.recombines for operator in operators])
+        self.problem, self.distribution, self.rng = problem, distribution, rng
+        self.names, self.operators = list(operators), list(operators.values())
+        self.recombines = np.array([operator.recombines for operator in self.operators])
         self.state = distribution.begin(self.names)
-        self._attempts, self._valid = np.zeros((2, len(operators)), np.int64)
+        self._mutator = new_mutator(problem.variables, self.operators)
+        self._crosses = bool(self.recombines.any())
+        self._in_python = np.flatnonzero(self._mutator.codes == IN_PYTHON).tolist()
+        self._columns = [
+            f"{what}_{name}" for what in ("weight", "validity", "success") for name in self.names
+        ]
 
     def apply(self, children: Sequence[Individual], mates: Sequence[Individual] | None = None) -> None:
         """Mutate the children in place or, given mates, cross them."""
-        weights = self.distribution.weights(self.state, children, self.rng)
-        weights *= self.recombines == (mates is not None)
+        if mates is not None and not self._crosses:
+            self._spare_crossover.apply(children, mates)
+            for child in children:
+                child.operator = None
+            return
+        weights = self.distribution.for_children(self.state, children, self.rng)
+        weights = np.multiply(weights, self.recombines == (mates is not None), dtype=float, order="C")
+        weights = weights.reshape(len(children), len(self.operators))
         graphs = graphs_of(children)
-        mate_graphs = graphs if mates is None else graphs_of(mates)
-        made_by = np.full(len(children), -1)
-        for _ in range(_MOST_DRAWS):
-            waiting = np.flatnonzero((made_by < 0) & weights.any(axis=1))
-            if not len(waiting):
-                break
-            drawn = _draw(weights[waiting], self.rng)
-            for index in sorted(set(drawn.tolist())):
-                rows = waiting[drawn == index]
-                edited = graphs[rows]
-                outcomes = self.operators[index].attempt(self.problem, edited, mate_graphs[rows], self.rng)
-                valid, absent = outcomes == VALID, rows[outcomes == NO_ENTRY_POINT]
-                graphs[rows[valid]], made_by[rows[valid]], weights[absent, index] = edited[valid], index, 0
-                self._attempts[index] += len(rows) - len(absent)
-                self._valid[index] += np.count_nonzero(valid)
+        made_by = self._draw(graphs, weights)
+        if self._in_python:
+            self._finish(children, graphs, graphs if mates is None else graphs_of(mates), weights, made_by)
         set_graphs(children, graphs)
         for child, index in zip(children, made_by.tolist(), strict=True):
-            child.operator = index if index >= 0 else None
+            child.operator = None if index == NONE_LEFT else index
 
     def crossover_share(self) -> float:
-        return float(self.state["weights"][self.recombines].sum())
+        return float(self.state["weights"] @ self.recombines) if self._crosses else 0.0
 
     def adapt(self, children: Sequence[Individual], population: Sequence[Individual]) -> dict[str, float]:
         """Credit the operators for a generation, and return its columns for the history."""
         alive = set(map(id, population))
-        made = [child for child in children if child.operator is not None]
-        survived = np.array([id(child) in alive for child in made], bool)
-        used = np.array([child.operator for child in made], np.intp)
-        with np.errstate(invalid="ignore"):
-            columns = {
-                "weight": self.state["weights"].tolist(),
-                "validity": (self._valid / self._attempts).tolist(),
-                "success": (np.bincount(used, survived, len(self.names)) / self._valid).tolist(),
-            }
-        self._attempts[:] = self._valid[:] = 0
+        made, survived, successes = [], [], [0] * len(self.names)
+        for child in children:
+            if child.operator is not None:
+                made.append(child)
+                survived.append(lives := id(child) in alive)
+                successes[child.operator] += lives
+        _, invalid, valid = self._mutator.outcomes.T.tolist()
+        self._mutator.outcomes.fill(0)
+        values = self.state["weights"].tolist()
+        values += [
+            good / (good + bad) if good + bad else math.nan for good, bad in zip(valid, invalid, strict=True)
+        ]
+        values += [lived / good if good else math.nan for lived, good in zip(successes, valid, strict=True)]
         if made:
-            self.distribution.update(self.state, made, survived)
-        return {
-            f"{measure}_{name}": value
-            for measure, values in columns.items()
-            for name, value in zip(self.names, values, strict=True)
-        }
+            self.distribution.update(self.state, made, np.array(survived))
+        return dict(zip(self._columns, values, strict=True))
 
+    def _draw(self, graphs: Array, weights: Array) -> Array:
+        """Each graph's operator, which has been applied unless it is in Python."""
+        drawn, streams = np.empty(len(graphs), np.int64), new_streams(self.rng, len(graphs))
+        mutate(self.problem.space, self._mutator, graphs, weights, streams, _MOST_DRAWS, drawn)
+        return drawn
 
-def _draw(weights: Array, rng: np.random.Generator) -> Array:
-    running = weights.cumsum(axis=1)
-    return (running <= rng.random((len(weights), 1)) * running[:, -1:]).sum(axis=1)
+    def _finish(
+        self, children: Sequence[Individual], graphs: Array, mates: Array, weights: Array, made_by: Array
+    ) -> None:
+        """Apply the operators that the kernel left, and draw again where they fail."""
+        waiting = list(range(len(children)))
+        for _ in range(_MOST_DRAWS):
+            drawn, failed = made_by.tolist(), []
+            for index in self._in_python:
+                rows = [row for row in waiting if drawn[row] == index]
+                outcomes = self._attempt(index, children, graphs, mates, rows) if rows else []
+                for row, outcome in zip(rows, outcomes, strict=True):
+                    self._mutator.outcomes[index, outcome] += 1
+                    if outcome != VALID:
+                        weights[row, index] *= outcome != NO_ENTRY_POINT
+                        failed.append(row)
+            if not (waiting := failed):
+                return
+            again, their_weights = graphs[waiting], weights[waiting]
+            made_by[waiting] = self._draw(again, their_weights)
+            graphs[waiting], weights[waiting] = again, their_weights
+        made_by[[row for row in waiting if made_by[row] in self._in_python]] = NONE_LEFT
+
+    def _attempt(
+        self, index: int, children: Sequence[Individual], graphs: Array, mates: Array, rows: list[int]
+    ) -> list[int]:
+        operator, scorer = self.operators[index], self.problem.scorer
+        edited, before = graphs.take(rows, axis=0), scorer.requested
+        outcomes = operator.attempt(self.problem, edited, mates.take(rows, axis=0), self.rng)
+        if not operator.attempt.__module__.startswith("evo_bn."):
+            outcomes = screen(self.problem, graphs[rows], edited, np.array(outcomes))
+        share, rest = divmod(scorer.requested - before, len(rows))
+        for place, row in enumerate(rows):
+            children[row].work += share + (place < rest)
+            if outcomes[place] == VALID:
+                graphs[row] = edited[place]
+        return outcomes.tolist()
+
+    @cached_property
+    def _spare_crossover(self) -> "Variation":
+        """Serves `mate` when no crossover is among the operators."""
+        return Variation(self.problem, {"relink": OPERATORS.make("relink")}, Uniform(), self.rng)

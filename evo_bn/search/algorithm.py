@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -25,8 +25,10 @@ class Found:
 
 
 class Algorithm(Settings):
+    evolves: ClassVar[bool] = False
+
     def search(self, problem: Problem, monitor: Monitor, rng: np.random.Generator, map: Map) -> Found:
-        """Find a DAG that obeys the constraints, recording progress and the reason for stopping in `monitor`."""
+        """Find a DAG that obeys the constraints, recording progress and why it stopped in `monitor`."""
         raise NotImplementedError
 
 

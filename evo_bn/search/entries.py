@@ -1,5 +1,6 @@
 """The built-in toolbox entries. Each works on one individual, as DEAP expects, and offers a `batch` form."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -8,13 +9,18 @@ import numpy as np
 from deap.base import Toolbox
 
 from evo_bn.errors import InputError
+from evo_bn.graph.constraints import breaches
+from evo_bn.graph.encoding import show_arcs
 from evo_bn.jit import Array
-from evo_bn.operators.individual import Individual, as_bytes, graphs_of, scores_of
+from evo_bn.operators.individual import Individual, as_bytes, graphs_of, scores_of, set_graphs
 from evo_bn.operators.initialisers import Initialiser
 from evo_bn.operators.problem import Problem
 from evo_bn.operators.variation import Variation
 from evo_bn.scores.scorer import rescore
 from evo_bn.search.algorithm import Map
+
+_TASK_SECONDS = 4e-4  # a batch is not split into tasks shorter than this
+_TASKS_PER_JOB = 4  # so that the workers finish together although tasks are uneven
 
 
 def batch_form(toolbox: Toolbox, name: str) -> Callable[..., Any] | None:
@@ -23,18 +29,49 @@ def batch_form(toolbox: Toolbox, name: str) -> Callable[..., Any] | None:
     return getattr(getattr(entry, "func", entry), "batch", None)
 
 
-def new_individual(problem: Problem, initialiser: Initialiser, rng: np.random.Generator) -> Individual:
+def admit(problem: Problem, individuals: Sequence[Individual]) -> None:
+    """Check the graphs that were assigned from outside, and put them in the problem's space."""
+    for individual in individuals:
+        if not individual.admitted:
+            parents = problem.in_space(given := individual.parents)
+            if parents is None:
+                raise InputError(f"An individual's graph {_fault(problem, given)}.")
+            if parents.tobytes() != individual.genes:
+                set_graphs([individual], parents[None])
+            individual.admitted = True
+
+
+def _fault(problem: Problem, dag: Array) -> str:
+    if not problem.is_dag(dag):
+        return f"has a cycle, or is not over the table's {problem.variables} variables"
+    return f"breaks the constraints at {show_arcs(problem.names.arcs(breaches(problem.constraints, dag)))}"
+
+
+def from_dag(problem: Problem, dag: Array) -> Individual:
+    individual = Individual(dag)
+    admit(problem, [individual])
+    return individual
+
+
+def new_individual(problem: Problem, initialiser: Initialiser, seed: int) -> Individual:
     before = problem.scorer.requested
-    individual = from_dag(problem, initialiser.draw(problem, rng))
+    individual = from_dag(problem, initialiser.draw(problem, np.random.default_rng(seed)))
     individual.work = problem.scorer.requested - before
     return individual
 
 
-def from_dag(problem: Problem, dag: Array) -> Individual:
-    parents = problem.in_space(dag)
-    if parents is None:
-        raise InputError("An initial graph has a cycle or breaks the constraints.")
-    return Individual(parents)
+class Initialise:
+    """A seed per individual, so that the workers can share a population."""
+
+    def __init__(self, problem: Problem, initialiser: Initialiser, rng: np.random.Generator) -> None:
+        self.problem, self.initialiser, self.rng = problem, initialiser, rng
+
+    def __call__(self) -> Individual:
+        return self.batch(1, map)[0]
+
+    def batch(self, count: int, map: Map) -> list[Individual]:
+        seeds = self.rng.bit_generator.random_raw(count).tolist()
+        return list(map(partial(new_individual, self.problem, self.initialiser), seeds))
 
 
 class Mutate:
@@ -42,6 +79,7 @@ class Mutate:
         self.variation = variation
 
     def __call__(self, individual: Individual) -> tuple[Individual]:
+        admit(self.variation.problem, [individual])
         self.batch([individual])
         return (individual,)
 
@@ -54,6 +92,7 @@ class Mate:
         self.variation = variation
 
     def __call__(self, first: Individual, second: Individual) -> tuple[Individual, Individual]:
+        admit(self.variation.problem, [first, second])
         self.batch([first, second], [second, first])
         return first, second
 
@@ -66,21 +105,35 @@ class Evaluate:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
+        self._seconds = np.inf  # that the last batch took, summed over its tasks
 
     def __call__(self, individual: Individual) -> tuple[float]:
+        admit(self.problem, [individual])
         return self.batch([individual], map)[0]
 
     def batch(self, individuals: Sequence[Individual], map: Map) -> list[tuple[float]]:
         graphs, scores = graphs_of(individuals), scores_of(individuals)
-        step = -(-len(graphs) // self.problem.jobs)
+        if np.isnan(scores).any():
+            scores = self._fill(graphs, scores, map)
+            for individual, local in zip(individuals, as_bytes(scores), strict=True):
+                individual.scores = local
+        return list(zip(scores.sum(axis=1).tolist()))
+
+    def _fill(self, graphs: Array, scores: Array, map: Map) -> Array:
+        jobs = self.problem.jobs
+        pieces = int(min(self._seconds / _TASK_SECONDS, _TASKS_PER_JOB * jobs, len(graphs)))
+        if jobs == 1 or pieces < 2:
+            scores, self._seconds = _rescore(self.problem, (graphs, scores))
+            return scores
+        step = -(-len(graphs) // pieces)
         tasks = [(graphs[at : at + step], scores[at : at + step]) for at in range(0, len(graphs), step)]
-        scores = np.concatenate(list(map(partial(_rescore, self.problem), tasks)))
-        for individual, local in zip(individuals, as_bytes(scores), strict=True):
-            individual.scores = local
-        return [(total,) for total in scores.sum(axis=1).tolist()]
+        parts, seconds = zip(*map(partial(_rescore, self.problem), tasks), strict=True)
+        self._seconds = sum(seconds)
+        return np.concatenate(parts)
 
 
-def _rescore(problem: Problem, task: tuple[Array, Array]) -> Array:
+def _rescore(problem: Problem, task: tuple[Array, Array]) -> tuple[Array, float]:
     graphs, scores = task
+    started = time.perf_counter()
     problem.scorer.run(rescore, graphs, scores)
-    return scores
+    return scores, time.perf_counter() - started

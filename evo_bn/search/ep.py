@@ -1,16 +1,15 @@
 """Evolutionary programming, as in Muruzábal & Cotta (2004). The defaults are their best setting."""
 
-from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
 from deap.base import Toolbox
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from evo_bn.errors import InputError
 from evo_bn.operators.individual import Individual
 from evo_bn.operators.problem import Problem
-from evo_bn.operators.registry import CHICKERING, OPERATORS, AnyDistribution, AnyInitialiser, AnyOperator
-from evo_bn.operators.selection import keep_best
+from evo_bn.operators.registry import ARC_MUTATIONS, CHICKERING, AnyDistribution, AnyInitialiser
+from evo_bn.operators.selection import keep_best, keep_children, new_only, tournament
 from evo_bn.search.evolutionary import Evolutionary
 from evo_bn.search.monitor import Monitor
 
@@ -20,23 +19,42 @@ class EP(Evolutionary):
 
     space: Literal["cpdag", "dag"] = "cpdag"
     population: PositiveInt = 100
-    operators: Annotated[tuple[AnyOperator, ...], Field(min_length=1, default=CHICKERING)]
     distribution: Annotated[AnyDistribution, Field(default="uniform")]
     initialiser: Annotated[AnyInitialiser, Field(default="k2")]
     generations: NonNegativeInt | None = 500
     stagnation: PositiveInt | None = None  # generations without a better best
 
+    tournament: PositiveInt = 2  # entrants; 1 selects uniformly
+    survival: Literal["plus", "comma"] = "plus"  # the best of parents and children, or the children
+    distinct: bool = False  # whether a child that the population holds already is dropped
+    restart_after: PositiveInt | None = None  # generations without a better mean
+    restart_keeps: NonNegativeInt = 0  # the best individuals that outlive a restart
+
+    @model_validator(mode="before")
+    @classmethod
+    def _operators_of_the_space(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {"operators": ARC_MUTATIONS if given.get("space") == "dag" else CHICKERING} | given
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        self.check_space(self.space)
+        if self.restart_keeps >= self.population:
+            raise InputError(f"restart_keeps must be below the population of {self.population}.")
+        return self
+
     def prepare(self, problem: Problem) -> Problem:
-        for operator in self.operators:
-            if operator.space not in (None, self.space):
-                name = OPERATORS.name_of(operator)
-                raise InputError(f"The operator {name!r} needs space={operator.space!r}, not {self.space!r}.")
         return problem.over_classes() if self.space == "cpdag" else problem
 
     def equip(self, toolbox: Toolbox) -> None:
-        toolbox.register("immigrants", self._first_population, toolbox)
-        toolbox.register("brood", len)
-        toolbox.register("survive", keep_best, k=self.population)
+        toolbox.register("immigrants", self._immigrants, toolbox)
+        toolbox.register("restart", self._restart)
+        toolbox.register("brood", self._brood)
+        toolbox.register("select", tournament, rng=toolbox.rng, size=self.tournament)
+        toolbox.register(
+            "survive", keep_best if self.survival == "plus" else keep_children, k=self.population
+        )
+        if self.distinct:
+            toolbox.register("deduplicate", new_only)
 
     def finished(self, monitor: Monitor) -> str | None:
         history, wait = monitor.logbook, self.stagnation
@@ -44,7 +62,23 @@ class EP(Evolutionary):
             return "stagnation"
         return super().finished(monitor)
 
-    def _first_population(
-        self, toolbox: Toolbox, population: Sequence[Individual], monitor: Monitor
+    def _brood(self, population: list[Individual]) -> int:
+        return self.population
+
+    def _immigrants(
+        self, toolbox: Toolbox, population: list[Individual], monitor: Monitor
     ) -> list[Individual]:
-        return [] if population else toolbox.population(self.population)
+        if population:
+            if (kept := toolbox.restart(population, monitor)) is None:
+                return []
+            population[:] = kept
+        return toolbox.population(self.population - len(population))
+
+    def _restart(self, population: list[Individual], monitor: Monitor) -> list[Individual] | None:
+        """Those who outlive a restart, or None if none is due."""
+        if self.restart_after is None or len(monitor.logbook) <= self.restart_after:
+            return None
+        before, *since = monitor.logbook[-1 - self.restart_after :]
+        if any(row["immigrants"] or row["mean"] > before["mean"] for row in since):
+            return None
+        return keep_best(population, (), self.restart_keeps)

@@ -1,44 +1,87 @@
 """The one evolutionary loop. It calls only what the toolbox holds."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from deap.base import Toolbox
 
-from evo_bn.operators.individual import Individual, fitness_of, scores_of
-from evo_bn.search.entries import batch_form
+from evo_bn.errors import InputError
+from evo_bn.operators.individual import Individual, scores_of
+from evo_bn.operators.problem import Problem
+from evo_bn.search.entries import admit, batch_form
 from evo_bn.search.hall import BestClasses
 from evo_bn.search.monitor import Monitor
+from evo_bn.search.snapshot import Snapshot
 
 
-class Evolution:
+class Engine:
+    """Takes steps until its monitor stops it. Between two steps it can be saved and restored."""
+
+    def __init__(self, problem: Problem, monitor: Monitor) -> None:
+        self.problem, self.monitor = problem, monitor
+        self.hall = BestClasses(canonical=problem.classes)
+
+    def run(self) -> None:
+        monitor, checkpoint = self.monitor, self.monitor.checkpoint
+        if checkpoint and checkpoint.stored and checkpoint.stored["snapshots"]:
+            monitor.resume(checkpoint.stored["history"])
+            self.restore([Snapshot.from_json(part, self.problem) for part in checkpoint.stored["snapshots"]])
+            checkpoint.offer(self.snapshots(), monitor.logbook)
+        while not self.hall or not monitor.stopped():
+            self.step()
+            # A step that was stopped may have been cut short, so a resumed run takes it again.
+            if checkpoint and not monitor.stop_reason:
+                checkpoint.offer(self.snapshots(), monitor.logbook)
+
+    def step(self) -> None:
+        raise NotImplementedError
+
+    def snapshots(self) -> list[Snapshot]:
+        """One for each population."""
+        raise NotImplementedError
+
+    def restore(self, snapshots: Sequence[Snapshot]) -> None:
+        raise NotImplementedError
+
+
+class Evolution(Engine):
     """A population, and the best distinct classes that it has held."""
 
     def __init__(self, toolbox: Toolbox, monitor: Monitor) -> None:
-        self.toolbox, self.monitor = toolbox, monitor
+        super().__init__(toolbox.problem, monitor)
+        self.toolbox = toolbox
         self.population: list[Individual] = []
-        self.hall = BestClasses()
-
-    def run(self) -> None:
-        while not self.population or not self.monitor.stopped():
-            self.step()
 
     def step(self) -> None:
         toolbox = self.toolbox
         children = toolbox.immigrants(self.population, self.monitor)
-        if not children:
+        immigrants = len(children)
+        if not immigrants:
             children = self._vary(toolbox.brood(self.population))
             self.monitor.children += len(children)
+        admit(self.problem, children)
         children = self._evaluate(self._improve(children))
-        self.population = toolbox.survive(self.population, children)
-        self._record(children)
-        if reason := toolbox.finished(self.monitor):
-            self.monitor.stopped()
+        self.population = toolbox.survive(self.population, toolbox.deduplicate(self.population, children))
+        self._record(children, immigrants)
+        if (reason := toolbox.finished(self.monitor)) and not self.monitor.stopped():
             self.monitor.stop(reason)
+
+    def snapshots(self) -> list[Snapshot]:
+        toolbox = self.toolbox
+        state = {name: values.copy() for name, values in toolbox.variation.state.items()}
+        return [Snapshot(self.population[:], self.hall.items[:], toolbox.rng.bit_generator.state, state)]
+
+    def restore(self, snapshots: Sequence[Snapshot]) -> None:
+        (snapshot,) = snapshots
+        self.population = list(snapshot.population)
+        self.hall.restore(snapshot.hall)
+        self.toolbox.rng.bit_generator.state = snapshot.rng
+        self.toolbox.variation.state |= {name: kept.copy() for name, kept in snapshot.distribution.items()}
 
     def _vary(self, count: int) -> list[Individual]:
         toolbox = self.toolbox
-        children = [toolbox.clone(parent) for parent in toolbox.select(self.population, count)]
+        children = list(map(toolbox.clone, toolbox.select(self.population, count)))
         crossed = toolbox.crossovers(count) if len(self.population) > 1 else 0
         return self._mate(children[:crossed]) + self._mutate(children[crossed:])
 
@@ -66,21 +109,34 @@ class Evolution:
             return children
         if batch := batch_form(toolbox, "improve"):
             return batch(children, toolbox.map, self.monitor)
-        return list(toolbox.map(toolbox.improve, children))
+        children = list(toolbox.map(toolbox.improve, children))
+        admit(self.problem, children)
+        return children
 
     def _evaluate(self, children: list[Individual]) -> list[Individual]:
         toolbox = self.toolbox
         changed = np.isnan(scores_of(children)).sum(axis=1).tolist()
-        batch = batch_form(toolbox, "evaluate")
-        fitnesses = batch(children, toolbox.map) if batch else toolbox.map(toolbox.evaluate, children)
+        if batch := batch_form(toolbox, "evaluate"):
+            fitnesses = batch(children, toolbox.map)
+        else:
+            fitnesses = map(_checked, toolbox.map(toolbox.evaluate, children))
+        work = 0
         for child, fitness, families in zip(children, fitnesses, changed, strict=True):
-            child.fitness.wvalues = tuple(fitness)  # the weight is 1
+            child.fitness.wvalues = fitness  # the weight is 1
             child.work += families
-        self.monitor.local_scores += sum(child.work for child in children)
+            work += child.work
+        self.monitor.local_scores += work
         return children
 
-    def _record(self, children: Sequence[Individual]) -> None:
+    def _record(self, children: Sequence[Individual], immigrants: int) -> None:
         self.hall.update(children)
-        fitness = fitness_of(self.population)
-        operators = self.toolbox.adapt(children, self.population)
-        self.monitor.record(self.hall[0].fitness.wvalues[0], mean=float(fitness.mean()), **operators)
+        population = self.population
+        mean = math.fsum([individual.fitness.wvalues[0] for individual in population]) / len(population)
+        operators = self.toolbox.adapt(children, population)
+        self.monitor.record(self.hall[0].fitness.wvalues[0], mean=mean, immigrants=immigrants, **operators)
+
+
+def _checked(fitness: Sequence[float]) -> tuple[float]:
+    if np.shape(fitness) != (1,) or math.isnan(fitness[0]):
+        raise InputError(f"`evaluate` must return a tuple of one number, not {fitness!r}.")
+    return (float(fitness[0]),)

@@ -6,7 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from deap.tools import Logbook
+
+from evo_bn.search.checkpoint import Checkpoint
+from evo_bn.search.workers.pool import HALT
+
+INTERRUPTED = "interrupted"
 
 # Gets each row of the history. Returning True stops the run.
 Callback = Callable[[Mapping[str, Any]], bool | None]
@@ -18,6 +24,7 @@ class Monitor:
     target_score: float | None = None
     max_local_scores: int | None = None
     callbacks: Sequence[Callback] = ()
+    checkpoint: Checkpoint | None = None
 
     best: float = -math.inf
     children: int = 0
@@ -33,23 +40,34 @@ class Monitor:
     def record(self, best: float, **columns: Any) -> None:
         """Add a row to the history, after updating `children` and `local_scores`."""
         self.best = max(self.best, best)
-        self.logbook.record(
-            generation=len(self.logbook),
-            best=self.best,
-            children=self.children,
-            local_scores=self.local_scores,
-            seconds=self.seconds,
+        row = {
+            "generation": len(self.logbook),
+            "best": self.best,
+            "children": self.children,
+            "local_scores": self.local_scores,
+            "seconds": self.seconds,
             **columns,
-        )
+        }
+        self.logbook.append(row)
         for callback in self.callbacks:
-            if callback(self.logbook[-1]) is True:
+            if isinstance(answer := callback(row), bool | np.bool) and answer:
                 self.stop("callback")
+
+    def resume(self, history: Sequence[Mapping[str, Any]]) -> None:
+        """Go on from these rows, with their counters and their clock."""
+        self.logbook.extend(history)
+        if history:
+            last = history[-1]
+            self.best, self.children, self.local_scores = last["best"], last["children"], last["local_scores"]
+            self.started = time.perf_counter() - last["seconds"]
 
     def stop(self, reason: str) -> None:
         """The first reason given is the one reported."""
         self.stop_reason = self.stop_reason or reason
 
     def stopped(self) -> bool:
+        if HALT.get():
+            self.stop(INTERRUPTED)
         if self.target_score is not None and self.best >= self.target_score:
             self.stop("target_score")
         if self.max_local_scores is not None and self.local_scores >= self.max_local_scores:

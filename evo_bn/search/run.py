@@ -1,8 +1,8 @@
 """The settings of one run."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
@@ -10,10 +10,12 @@ from evo_bn.graph.constraints import breaches, build_constraints
 from evo_bn.graph.dag import encode_dag
 from evo_bn.graph.encoding import Names, show_arcs
 from evo_bn.operators.problem import Problem
+from evo_bn.scores.local import IN_PYTHON
 from evo_bn.scores.registry import AnyScore
 from evo_bn.scores.scorer import CACHE_MEGABYTES, Scorer
 from evo_bn.search.algorithm import AnyAlgorithm
 from evo_bn.search.monitor import Monitor
+from evo_bn.search.workers.workers import Backend, Workers
 from evo_bn.settings import Settings
 
 Name = str | int | float | bool
@@ -27,6 +29,9 @@ class Run(Settings):
     score: Annotated[AnyScore, Field(default="emit")]
     seed: NonNegativeInt = 1
     jobs: PositiveInt = 1
+    backend: Backend = "threads"  # or "processes", "dask", or a Dask scheduler's address
+    islands: PositiveInt = 1
+    checkpoint_interval: Annotated[float, Field(ge=0)] = 10.0  # seconds
 
     time_limit: Annotated[float, Field(gt=0)] | None = None
     target_score: float | None = None
@@ -38,6 +43,12 @@ class Run(Settings):
     forbidden: Arcs = ()
     tiers: tuple[tuple[Name, ...], ...] | None = None
     start: Arcs | None = None  # arcs, or a networkx graph
+
+    @model_validator(mode="after")
+    def _islands_evolve(self) -> Self:
+        if self.islands > 1 and not self.algorithm.evolves:
+            raise InputError("Only the evolutionary algorithms, such as 'memetic' and 'ep', have islands.")
+        return self
 
     def describe(self) -> dict[str, Any]:
         """JSON values that `learn` accepts again."""
@@ -56,7 +67,13 @@ class Run(Settings):
                 raise InputError(
                     f"The start graph breaks the constraints at {show_arcs(names.arcs(broken))}."
                 )
-        return Problem(Scorer(dataset, self.score, self.cache_megabytes), constraints, start, jobs=self.jobs)
+        scorer = Scorer(dataset, self.score, self.cache_megabytes)
+        return Problem(scorer, constraints, start, jobs=self.jobs, islands=self.islands)
+
+    def workers(self, problem: Problem) -> Workers:
+        # On threads, a score in Python would only have them wait for the GIL.
+        jobs = 1 if self.backend == "threads" and self.score.fit == IN_PYTHON else self.jobs
+        return Workers(jobs, self.backend, shared=(problem.scorer, problem.scorer.dataset))
 
     def monitor(self) -> Monitor:
         return Monitor(self.time_limit, self.target_score, self.max_local_scores)

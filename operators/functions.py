@@ -1,0 +1,91 @@
+"""Operators, initialisers and distributions written as plain functions. Their answers are checked."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from pydantic import ConfigDict, model_validator
+
+from evo_bn.bits import to_flags
+from evo_bn.errors import InputError
+from evo_bn.jit import Array
+from evo_bn.operators.base import NO_ENTRY_POINT, VALID, Operator, screen
+from evo_bn.operators.distributions import Adaptive, State
+from evo_bn.operators.individual import Individual, parents_from
+from evo_bn.operators.initialisers import Initialiser
+from evo_bn.operators.problem import Problem
+from evo_bn.settings import Settings
+
+
+class FromFunction(Settings):
+    """A part that calls `function`. Any further settings are its keyword arguments."""
+
+    model_config = ConfigDict(extra="allow")
+    arguments: ClassVar[tuple[str, ...]]
+    function: Callable[..., Any]
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        try:
+            inspect.signature(self.function).bind(*self.arguments, **self.model_extra or {})
+        except TypeError as error:
+            raise InputError(f"{self.title} is called with ({', '.join(self.arguments)}): {error}.") from None
+        return self
+
+    @property
+    def title(self) -> str:
+        return f"The function {getattr(self.function, '__name__', self.function)!r}"
+
+    def call(self, *arguments: Any) -> Any:
+        return self.function(*arguments, **self.model_extra or {})
+
+
+class FunctionMutation(FromFunction, Operator):
+    """`function(arcs, rng)` gets booleans [from, to], and returns new ones or None if it does not apply."""
+
+    arguments: ClassVar[tuple[str, ...]] = ("arcs", "rng")
+
+    def attempt(self, problem: Problem, graphs: Array, mates: Array, rng: np.random.Generator) -> Array:
+        before, outcomes = graphs.copy(), np.full(len(graphs), NO_ENTRY_POINT)
+        for index in range(len(graphs)):
+            parents = (graphs[index], mates[index])[: 1 + self.recombines]
+            arcs = self.call(*(to_flags(rows, problem.variables).T for rows in parents), rng)
+            if arcs is not None:
+                graphs[index], outcomes[index] = parents_from(arcs, problem.variables, self.title), VALID
+        return screen(problem, before, graphs, outcomes)
+
+
+class FunctionCrossover(FunctionMutation):
+    """`function(arcs, mate, rng)`."""
+
+    arguments = ("arcs", "mate", "rng")
+    recombines = True
+
+
+def operator_from(function: Callable[..., Any], **settings: Any) -> Operator:
+    """A crossover if the function's second parameter is named `mate`."""
+    crosses = list(inspect.signature(function).parameters)[1:2] == ["mate"]
+    return (FunctionCrossover if crosses else FunctionMutation)(function=function, **settings)
+
+
+class FunctionInitialiser(FromFunction, Initialiser):
+    """`function(dataset, rng)` returns booleans [from, to]."""
+
+    arguments = ("dataset", "rng")
+
+    def draw(self, problem: Problem, rng: np.random.Generator) -> Array:
+        return parents_from(self.call(problem.scorer.dataset, rng), problem.variables, self.title)
+
+
+class FunctionDistribution(FromFunction, Adaptive):
+    """`function(weights, quality)` gets a number of each per operator, and returns the next weights."""
+
+    arguments = ("weights", "quality")
+
+    def update(self, state: State, children: Sequence[Individual], survived: Array) -> None:
+        quality = self.quality(state, children, survived)
+        weights = np.array(self.call(state["weights"].copy(), quality), float)
+        if weights.shape != quality.shape or not (weights >= 0).all() or not 0 < weights.sum() < np.inf:
+            raise InputError(f"{self.title} must return a weight for each operator, not {weights}.")
+        state["weights"] = self.floored(weights / weights.sum())

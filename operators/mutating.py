@@ -1,0 +1,102 @@
+"""The kernel that draws an operator for each child and, if it is a built-in mutation, applies it."""
+
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from evo_bn.bits import assign_rows, empty_rows
+from evo_bn.chance import below, new_streams
+from evo_bn.graph.pdag import Pdag, complete, empty_pdag
+from evo_bn.jit import Array, helper, kernel
+from evo_bn.operators.arc_moves import ADD_ARC, change_arc, reverse_covered_arcs
+from evo_bn.operators.base import INVALID, NO_ENTRY_POINT, VALID, Operator
+from evo_bn.operators.entry_points import NO_MOVE, draw_move
+from evo_bn.operators.moves import apply, is_valid
+from evo_bn.operators.problem import Problem, Space, settle
+from evo_bn.primitives import stack_words
+
+IN_PYTHON = -1  # the code of an operator that the kernel draws but cannot apply
+NONE_LEFT = -1  # in place of an operator's index
+
+
+class Mutator(NamedTuple):
+    """A list of operators, and space for applying them."""
+
+    codes: Array  # int64 [operator]
+    reversals: Array  # int64 [operator]: the most covered arcs that it reverses first
+    outcomes: Array  # int64 [operator, outcome]: a running count
+    pdag: Pdag
+    dag: Array
+
+
+def new_mutator(variables: int, operators: list[Operator]) -> Mutator:
+    compiled = [type(operator).attempt is CompiledMutation.attempt for operator in operators]
+    codes = np.where(compiled, [getattr(operator, "code", 0) for operator in operators], IN_PYTHON)
+    reversals = np.array([getattr(operator, "reversals", 0) for operator in operators], np.int64)
+    outcomes = np.zeros((len(operators), 3), np.int64)
+    return Mutator(codes, reversals, outcomes, empty_pdag(variables), empty_rows(variables))
+
+
+class CompiledMutation(Operator):
+    code: ClassVar[int]
+
+    def attempt(self, problem: Problem, graphs: Array, mates: Array, rng: np.random.Generator) -> Array:
+        mutator, count = new_mutator(problem.variables, [self]), len(graphs)
+        mutator.codes[0] = self.code
+        weights, drawn = np.ones((count, 1)), np.empty(count, np.int64)
+        mutate(problem.space, mutator, graphs, weights, new_streams(rng, count), 1, drawn)
+        return np.where(drawn != NONE_LEFT, VALID, np.where(weights[:, 0], INVALID, NO_ENTRY_POINT))
+
+
+@kernel
+def mutate(
+    space: Space, mutator: Mutator, graphs: Array, weights: Array, streams: Array, most: int, drawn: Array
+) -> None:
+    """Draw up to `most` times for each graph, until a move is valid or the operator is IN_PYTHON.
+
+    `drawn` gets that operator's index. One without an entry point has its `weights` [graph, operator] zeroed.
+    """
+    chosen = stack_words(graphs.shape[2])
+    for index in range(len(graphs)):
+        graph, stream, completed = graphs[index], streams[index], False
+        drawn[index] = NONE_LEFT
+        for _ in range(most):
+            operator = _draw(weights[index], stream)
+            if operator == NONE_LEFT or mutator.codes[operator] == IN_PYTHON:
+                drawn[index] = operator
+                break
+            code, outcome = mutator.codes[operator], INVALID
+            if code >= ADD_ARC:
+                assign_rows(mutator.dag, graph)
+                reverse_covered_arcs(space.constraints, mutator.reversals[operator], mutator.dag, stream)
+                outcome = change_arc(space.constraints, code, mutator.dag, stream)
+            else:
+                if not completed:
+                    complete(graph, mutator.pdag)
+                move, completed = draw_move(mutator.pdag, code, stream, chosen), True
+                if move.kind == NO_MOVE:
+                    outcome = NO_ENTRY_POINT
+                elif is_valid(mutator.pdag, move):
+                    apply(mutator.pdag, move)
+                    completed = False
+                    outcome = VALID if settle(space, mutator.pdag, graph, mutator.dag) else INVALID
+            mutator.outcomes[operator, outcome] += 1
+            if outcome == NO_ENTRY_POINT:
+                weights[index, operator] = 0
+            elif outcome == VALID:
+                assign_rows(graph, mutator.dag)
+                drawn[index] = operator
+                break
+
+
+@helper
+def _draw(weights: Array, stream: Array) -> int:
+    total, drawn = 0.0, NONE_LEFT
+    for operator in range(len(weights)):
+        total += weights[operator]
+    left = total * below(stream, 1 << 31) / (1 << 31)
+    for operator in range(len(weights)):
+        if weights[operator] > 0 and left >= 0:
+            drawn = operator
+            left -= weights[operator]
+    return drawn
