@@ -113,12 +113,19 @@ def score_change(scoring: Scoring, pdag: Pdag, move: Move) -> float:
     change = _gain(scoring, move.y, family, move.x)
     if move.kind == INSERT or move.kind == DELETE:
         return change if move.kind == INSERT else -change
+    return change - turning_loss(scoring, pdag, move)
+
+
+@helper
+def turning_loss(scoring: Scoring, pdag: Pdag, move: Move) -> float:
+    """What x's family loses with y, in a turn."""
+    family = stack_words(len(move.chosen))
     assign(family, pdag.parents[move.x])
     if move.kind == TURN_LINK:
         shared_neighbours(pdag, move.x, move.y, family)
         intersect(family, move.chosen)
         unite(family, pdag.parents[move.x])
-    return change - _gain(scoring, move.x, family, move.y)
+    return _gain(scoring, move.x, family, move.y)
 
 
 @helper
