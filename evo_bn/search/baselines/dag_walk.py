@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_bn.bits import add, after, fill, has, remove, size, toggle, unite
+from evo_bn.bits import add, after, has, remove, size, toggle
+from evo_bn.graph.ancestors import find_all_ancestors
 from evo_bn.graph.constraints import Constraints
-from evo_bn.graph.dag import has_detour, sort_topologically
+from evo_bn.graph.dag import has_detour
 from evo_bn.jit import Array, helper, kernel
 from evo_bn.operators.problem import Problem
 from evo_bn.scores.local import toggle_scores
@@ -18,7 +19,6 @@ class Position(NamedTuple):
     scores: Array  # float64 [child, x]: the family's score with x toggled; unchanged on the diagonal
     tops: Array  # float64 [child]: the highest of each row of scores
     ancestors: Array  # uint64 [variable, word]
-    order: Array  # int64 [variable]
     held: Array  # uint64 [variable, word], symmetric: the pairs that are tabu
 
 
@@ -27,7 +27,7 @@ class DagWalk:
         self._problem, self._progress = problem, progress
         variables, dag = problem.variables, problem.first_dag()
         scores = np.empty((variables, variables)), np.empty(variables)
-        self._at = Position(dag, *scores, np.zeros_like(dag), np.arange(variables), np.zeros_like(dag))
+        self._at = Position(dag, *scores, np.zeros_like(dag), np.zeros_like(dag))
         self._rescore(*range(variables))
 
     def step(self, least_gain: float = 0.0, release_gain: float = 0.0) -> tuple[int, int] | None:
@@ -74,7 +74,7 @@ def _make_best_move(
     Ties go to the earliest x and then y, and to a reversal last.
     """
     dag, scores = at.dag, at.scores
-    _find_all_ancestors(at)
+    find_all_ancestors(dag, at.ancestors)
     best, best_x, best_y, reverses = least_gain, -1, -1, False
     for y in range(len(dag)):
         if at.tops[y] - scores[y, y] < best:
@@ -105,19 +105,6 @@ def _make_best_move(
     if reverses:
         toggle(dag[best_x], best_y)
     return best_x, best_y, reverses
-
-
-@helper
-def _find_all_ancestors(at: Position) -> None:
-    sort_topologically(at.dag, at.order)
-    for index in range(len(at.order)):
-        y = at.order[index]
-        fill(at.ancestors[y], 0)
-        x = after(at.dag[y], -1)
-        while x >= 0:
-            add(at.ancestors[y], x)
-            unite(at.ancestors[y], at.ancestors[x])
-            x = after(at.dag[y], x)
 
 
 @helper
