@@ -14,6 +14,7 @@ from evo_bn.data.preparation import Preparation
 from evo_bn.data.table import Source
 from evo_bn.errors import InputError, unknown
 from evo_bn.graph.cpdag import Cpdag
+from evo_bn.graph.meek import with_forced_arcs
 from evo_bn.graph.pdag import class_of
 from evo_bn.operators.problem import Problem
 from evo_bn.search.algorithm import Found
@@ -73,7 +74,9 @@ def carry_out(
         dataset=dataset,
         arcs=names.arcs(found.dag),
         score=scorer.total(found.dag),
-        cpdag=Cpdag.from_pdag(names, found.pattern or class_of(found.dag)),
+        cpdag=Cpdag.from_pdag(
+            names, with_forced_arcs(found.pattern or class_of(found.dag), problem.constraints)
+        ),
         stop_reason=monitor.stop_reason or "finished",
         notes=(*dataset.notes, *found.notes),
         settings=run.describe() | preparation,
