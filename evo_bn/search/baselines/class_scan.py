@@ -18,8 +18,8 @@ from evo_bn.operators.moves import (
     Move,
     apply,
     is_valid,
-    score_change,
     shared_neighbours,
+    turning_loss,
 )
 from evo_bn.operators.problem import Space, settle
 from evo_bn.operators.rpdag import restrict
@@ -133,7 +133,9 @@ def _consider(scoring: Scoring, walk: Walk, at: Move, phase: int, aim: Aim) -> N
         return
     gain, own_phase = walk.row[x] - walk.row[y], DELETING if move.kind == DELETE else INSERTING
     if move.kind >= TURN_ARC:
-        gain, own_phase = score_change(scoring, pdag, move), TURNING
+        if move.kind == TURN_LINK and not is_valid(pdag, move):
+            return  # Most are not, and unlike the other tests this one looks no further than y's neighbours.
+        gain, own_phase = gain - turning_loss(scoring, pdag, move), TURNING
     walk.bounds[y, own_phase] = max(walk.bounds[y, own_phase], gain)
     aimed_at = (x == aim.x and y == aim.y) or (x == aim.y and y == aim.x)
     if own_phase != phase or gain <= walk.gain[0] or aimed_at != aim.forced or not is_valid(pdag, move):

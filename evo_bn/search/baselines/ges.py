@@ -13,7 +13,8 @@ from evo_bn.search.baselines.class_walk import ClassWalk
 class GES(Baseline):
     """Greedy equivalence search with turning, in the order of XGES (Nazaret & Blei 2024)."""
 
-    extended: bool = True  # whether to try the climb again without each edge of a local optimum
+    # Whether to climb again without each edge of a local optimum. It often scores higher, but takes far longer.
+    extended: bool = False
 
     def explore(self, problem: Problem, progress: Progress, rng: np.random.Generator) -> str:
         walk = ClassWalk(problem, progress, restricted=False)
