@@ -29,6 +29,8 @@ _HOMES = {
     "RPDAG": "search.baselines.ges",
     "PC": "search.baselines.pc",
     "Exact": "search.baselines.exact",
+    "BayesNetClassifier": "estimators.classifier",
+    "StructureLearner": "estimators.structure",
     "Network": "network.network",
 }
 __all__ = sorted(_HOMES)
