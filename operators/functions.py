@@ -41,7 +41,7 @@ class FromFunction(Settings):
         return self.function(*arguments, **self.model_extra or {})
 
 
-class FunctionMutation(FromFunction, Operator):
+class FunctionMutation(Operator, FromFunction):
     """`function(arcs, rng)` gets booleans [from, to], and returns new ones or None if it does not apply."""
 
     arguments: ClassVar[tuple[str, ...]] = ("arcs", "rng")
@@ -69,7 +69,7 @@ def operator_from(function: Callable[..., Any], **settings: Any) -> Operator:
     return (FunctionCrossover if crosses else FunctionMutation)(function=function, **settings)
 
 
-class FunctionInitialiser(FromFunction, Initialiser):
+class FunctionInitialiser(Initialiser, FromFunction):
     """`function(dataset, rng)` returns booleans [from, to]."""
 
     arguments = ("dataset", "rng")
@@ -78,7 +78,7 @@ class FunctionInitialiser(FromFunction, Initialiser):
         return parents_from(self.call(problem.scorer.dataset, rng), problem.variables, self.title)
 
 
-class FunctionDistribution(FromFunction, Adaptive):
+class FunctionDistribution(Adaptive, FromFunction):
     """`function(weights, quality)` gets a number of each per operator, and returns the next weights."""
 
     arguments = ("weights", "quality")

@@ -4,70 +4,72 @@ import logging
 import signal
 import uuid
 from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack
 from ctypes import c_bool
 from functools import cached_property
+from queue import Empty, SimpleQueue
 from typing import Any
+
+import distributed
 
 from evo_bn.errors import InputError
 from evo_bn.search.workers.pool import Finished, Function, Pool, Waiting, WorkerDied
 from evo_bn.search.workers.shipping import answer, pack, read_answer, unpack
 
-try:
-    import distributed
-except ImportError:
-    raise InputError("The Dask back end needs the extra: pip install 'evo-bn[distributed]'.") from None
-
 _PATIENCE = 60  # seconds to wait for a cluster that has no workers
 
 
 class Cluster(Pool):
-    start_up = 5.0
-    per_task = 0.02
-
     def __init__(self, jobs: int, shared: Sequence[object], address: str | None = None) -> None:
         super().__init__(jobs, shared)
         self._name = f"evo-bn-{uuid.uuid4().hex}"
+        self._pending: dict[Any, int] = {}  # the index of the task, by future
         with ExitStack() as stack:
-            self._client = stack.enter_context(_connect(address or stack.enter_context(_local_cluster(jobs))))
+            self._client = stack.enter_context(_connect(address or stack.enter_context(local_cluster(jobs))))
             self._await_workers()
             self.jobs = max(jobs, sum(self._client.nthreads().values()))
             self._client.register_plugin(_Parcel(pack(shared), ours=not address), name=self._name)
-            stack.callback(self._withdraw_parcel)
+            stack.callback(self._withdraw)
             self._resources = stack.pop_all()
 
     def run(self, function: Function, waiting: Waiting, caller_helps: bool) -> Iterator[Finished]:
-        indices = {
-            self._client.submit(_answer, self._name, pack((function, task), self.shared), pure=False): index
-            for index, task in waiting
-        }
-        while indices:
+        finished: SimpleQueue[Any] = SimpleQueue()
+        for index, task in waiting:
+            future = self._client.submit(_answer, self._name, pack((function, task), self.shared), pure=False)
+            self._pending[future] = index
+            future.add_done_callback(finished.put)
+        while self._pending:
             try:
-                finished = distributed.wait(list(indices), timeout=5, return_when="FIRST_COMPLETED").done
-                answers = [(indices.pop(future), future.result()) for future in finished]
-            except TimeoutError:
+                future = finished.get(timeout=5)
+                packed = future.result(timeout=_PATIENCE)
+            except Empty:
                 self._await_workers()
                 continue
-            except distributed.KilledWorker as error:
-                raise WorkerDied("A task killed every Dask worker that tried it.") from error
-            for index, packed in answers:
-                yield index, *read_answer(packed, self.shared)
+            except TimeoutError:  # its worker was lost just now, so it is being run again
+                future.add_done_callback(finished.put)
+                continue
+            except (distributed.KilledWorker, CancelledError) as error:
+                raise WorkerDied(f"Dask gave up on a task: {error}") from error
+            future.release()
+            yield self._pending.pop(future), *read_answer(packed, self.shared)
 
     def _await_workers(self) -> None:
         try:
             self._client.wait_for_workers(1, timeout=_PATIENCE)
-        except TimeoutError:
-            raise WorkerDied(f"The Dask cluster has had no workers for {_PATIENCE} seconds.") from None
+        except OSError as error:  # a timeout too
+            raise WorkerDied(f"The Dask cluster has no workers, or is out of reach: {error}") from None
 
-    def _withdraw_parcel(self) -> None:
+    def _withdraw(self) -> None:
         if self._client.status == "running":
+            self._client.cancel(list(self._pending))
             self._client.unregister_worker_plugin(self._name)
 
     def close(self) -> None:
         self._resources.close()
 
 
-def _local_cluster(jobs: int) -> Any:
+def local_cluster(jobs: int) -> Any:
     return distributed.LocalCluster(
         n_workers=jobs,
         threads_per_worker=1,

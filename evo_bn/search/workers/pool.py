@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from ctypes import c_bool
-from typing import Any, ClassVar
+from typing import Any
 
 Function = Callable[[Any], Any]
 Waiting = deque[tuple[int, Any]]  # tasks, each with its index
@@ -21,10 +21,6 @@ class WorkerDied(RuntimeError):
 
 class Pool:
     """Workers of one kind, which start when the pool is made."""
-
-    # Rough costs in seconds, from which `Workers` judges whether a pool would save time.
-    start_up: ClassVar[float]
-    per_task: ClassVar[float]
 
     def __init__(self, jobs: int, shared: Sequence[object]) -> None:
         self.jobs, self.shared = jobs, shared

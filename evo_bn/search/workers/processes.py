@@ -27,9 +27,6 @@ _DIED = (
 
 
 class Processes(Pool):
-    start_up = 0.5
-    per_task = 1e-3
-
     def __init__(self, jobs: int, shared: Sequence[object]) -> None:
         super().__init__(jobs, shared)
         context = multiprocessing.get_context()

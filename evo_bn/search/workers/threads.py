@@ -8,9 +8,6 @@ from evo_bn.search.workers.pool import Finished, Function, Pool, Waiting, perfor
 
 
 class Threads(Pool):
-    start_up = 0.0
-    per_task = 1e-4
-
     def __init__(self, jobs: int, shared: Sequence[object]) -> None:
         super().__init__(jobs, shared)
         self._executor = ThreadPoolExecutor(jobs, "evo-bn")

@@ -5,14 +5,29 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from ctypes import c_bool
 from importlib import import_module
-from typing import Annotated, Any, Self
+from importlib.util import find_spec
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator
 
 from evo_bn.errors import InputError, unknown
 from evo_bn.search.workers.pool import HALT, Function, Pool, perform
 
-_POOLS = {"threads": "threads.Threads", "processes": "processes.Processes", "dask": "cluster.Cluster"}
+
+class _Kind(NamedTuple):
+    """Where a pool is defined, and its rough costs in seconds."""
+
+    module: str
+    name: str
+    start_up: float
+    per_task: float
+
+
+_POOLS = {
+    "threads": _Kind("threads", "Threads", 0.0, 1e-4),
+    "processes": _Kind("processes", "Processes", 0.5, 1e-3),
+    "dask": _Kind("cluster", "Cluster", 5.0, 0.02),
+}
 _MEMORY = 0.9  # the weight of earlier tasks in the estimate of a task's time
 _WARM_UP = 1.0  # the seconds that a function's first call may spend on loading kernels
 
@@ -48,9 +63,9 @@ class Workers:
         self._pool: Pool | None = None
         self._task_seconds: dict[object, float] = {}  # by function
         self._forgone = 0.0  # the seconds that a running pool would have saved so far
-        if jobs > 1 or is_address(backend):
-            module, name = _POOLS.get(self._backend, _POOLS["dask"]).split(".")
-            self._kind = getattr(import_module(f"evo_bn.search.workers.{module}"), name)
+        self._kind = _POOLS.get(self._backend, _POOLS["dask"])
+        if self._kind is _POOLS["dask"] and not find_spec("distributed"):
+            raise InputError("The Dask back end needs the extra: pip install 'evo-bn[distributed]'.")
         if is_address(backend):
             self.jobs = self._started().jobs
 
@@ -133,5 +148,6 @@ class Workers:
     def _started(self) -> Pool:
         if self._pool is None:
             address = [self._backend] if is_address(self._backend) else []
-            self._pool = self._kind(self.jobs, self._shared, *address)
+            module = import_module(f"evo_bn.search.workers.{self._kind.module}")
+            self._pool = getattr(module, self._kind.name)(self.jobs, self._shared, *address)
         return self._pool
