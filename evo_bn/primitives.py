@@ -12,7 +12,6 @@ from numba.np.arrayobj import populate_array
 
 from evo_bn.jit import Array, Function, compile_as
 
-LANES = 32
 Callback = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)
 _KERNELS: dict[int, Callable[..., float]] = {}
 
@@ -119,24 +118,17 @@ def address_of(function: Any, *arguments: Any) -> int:
 
 
 def _emit_add_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    byte_vector, index_vector = ir.VectorType(ir.IntType(8), LANES), ir.VectorType(ir.IntType(32), LANES)
-    lanes, flags = (context.make_array(signature.args[i])(context, builder, args[i]) for i in (0, 1))
-    first = builder.insert_element(
-        byte_vector(None), builder.trunc(args[2], ir.IntType(8)), ir.IntType(32)(0)
-    )
-    amounts = builder.shuffle_vector(first, first, index_vector(None))
-    vectors = builder.bitcast(lanes.data, byte_vector.as_pointer())
-    with cgutils.for_range(builder, flags.nitems) as block:
-        word = builder.load(builder.gep(flags.data, [block.index]))
-        added = builder.select(
-            builder.bitcast(word, ir.VectorType(ir.IntType(1), LANES)), amounts, byte_vector(None)
-        )
-        address = builder.gep(vectors, [block.index])
-        builder.store(builder.add(builder.load(address, align=1), added), address, align=1)
+    byte_vector, index = ir.VectorType(ir.IntType(8), 64), ir.IntType(32)
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    address = builder.bitcast(data, byte_vector.as_pointer())
+    first = builder.insert_element(byte_vector(None), builder.trunc(args[2], ir.IntType(8)), index(0))
+    amounts = builder.shuffle_vector(first, first, ir.VectorType(index, 64)(None))
+    added = builder.select(builder.bitcast(args[1], ir.VectorType(ir.IntType(1), 64)), amounts, byte_vector(None))
+    builder.store(builder.add(builder.load(address, align=1), added), address, align=1)
     return context.get_dummy_value()
 
 
 @_compiled_as(types.none, _emit_add_lanes)
-def add_lanes(lanes: Array, flags: Array, amount: int) -> None:
-    """Add `amount` to each byte of `lanes` whose bit is set in the uint32 array `flags`, 32 at a time."""
-    lanes += np.unpackbits(flags.view(np.uint8), bitorder="little") * np.uint8(amount)
+def add_lanes(lanes: Array, word: Array, amount: int) -> None:
+    """Add `amount` to each of 64 bytes whose bit is set in `word`, in a few vector instructions."""
+    lanes += np.unpackbits(np.array([word], "<u8").view(np.uint8), bitorder="little") * np.uint8(amount)

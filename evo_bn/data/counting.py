@@ -10,6 +10,7 @@ from evo_bn.data.packing import Packed
 from evo_bn.jit import Array, helper, kernel
 from evo_bn.primitives import popcount, stack_ints
 
+WAYS = 4
 _MOST_MASKS = 10
 # A pass over one row of the histogram costs about as much as this many words of a bit vector.
 _WORDS_PER_ROW = 3.0
@@ -42,6 +43,13 @@ def count_cells(packed: Packed, tally: Tally, variables: Array) -> int:
     if 0 < len(variables) <= _MOST_MASKS and cost < _WORDS_PER_ROW * len(packed.weights):
         return _count_by_bits(packed, tally, variables)
     return _count_by_histogram(packed, tally, variables)
+
+
+@helper
+def count_cost(packed: Packed, cells: float) -> float:
+    """Roughly the nanoseconds that counting a table with so many cells takes."""
+    by_histogram = _WORDS_PER_ROW * len(packed.weights)
+    return min(cells * packed.columns.shape[1], by_histogram) if len(packed.columns) else by_histogram
 
 
 @helper
@@ -95,15 +103,34 @@ def _count_by_bits(packed: Packed, tally: Tally, variables: Array) -> int:
 def _count_by_histogram(packed: Packed, tally: Tally, variables: Array) -> int:
     counts, labels = tally.counts, tally.labels
     size = label_rows(packed, tally, variables)
-    fill(counts[:size], 0)
-    for row in range(len(labels)):
-        counts[np.uint32(labels[row])] += packed.weights[row]
+    ways = count_labels(labels, size, counts)
+    for row in range(packed.single_rows, len(labels)):
+        counts[np.uint32(labels[row] * ways)] += packed.weights[row] - 1
     cells = 0
     for label in range(size):
-        count = counts[label]
+        count = 0
+        for way in range(ways):
+            count += counts[label * ways + way]
         counts[cells] = count
         cells += count > 0
     return cells
+
+
+@helper
+def count_labels(labels: Array, size: int, counts: Array) -> int:
+    """Count unweighted rows into counts[label * ways + way], and return `ways`.
+
+    With few labels, each way counts its own stretch of the rows, so that no addition waits for the last.
+    """
+    ways = WAYS if 8 * WAYS * size < len(labels) else 1
+    stretch = len(labels) // ways if ways > 1 else 0
+    fill(counts[: size * ways], 0)
+    for row in range(stretch):
+        for way in range(WAYS):
+            counts[np.uint32(labels[np.uint64(way * stretch + row)] * WAYS + way)] += 1
+    for row in range(WAYS * stretch, len(labels)):
+        counts[np.uint32(labels[np.uint64(row)] * ways + ways - 1)] += 1
+    return ways
 
 
 @kernel

@@ -7,7 +7,6 @@ import numpy as np
 from evo_bn.bits import to_rows
 from evo_bn.chance import scramble
 from evo_bn.jit import Array, kernel
-from evo_bn.primitives import LANES
 
 # Beyond this, a bit per state takes more room, and more time, than the codes themselves.
 MOST_BIT_STATES = 64
@@ -20,13 +19,14 @@ class Packed(NamedTuple):
     arities: Array  # int64 [variable]
     codes: Array  # int16 [variable, distinct row]
     weights: Array  # int64 [distinct row]
+    single_rows: int  # so many come first, and have weight 1
     unit: float
     total: int
     # One bit per row and state, with rows as given. Weighted tables have none.
     columns: Array  # uint64 [state, word]
     first_column: Array  # int64 [variable]; -1 for a variable without columns
     # One bit, or lane, per distinct row and state, leaving out each variable's first state.
-    lanes: Array  # uint32 [distinct row, block of 32 lanes]
+    lanes: Array  # uint64 [word, distinct row]
     first_lane: Array  # int64 [variable]; -1 for a variable without lanes
     lane_totals: Array  # int64 [lane]
 
@@ -38,12 +38,12 @@ def pack(codes: Array, arities: Array, weights: Array | None) -> Packed:
     narrow = arities <= MOST_BIT_STATES
     columns, first_column = _columns(codes, arities, narrow & (weights is None))
     first_lane, lane_count = _offsets(arities - 1, narrow)
-    lanes = np.zeros((len(merged), lane_count // LANES + 1), np.uint32)
-    lane_totals = np.zeros(lanes.shape[1] * LANES, np.int64)
+    lanes = np.zeros((max(lane_count + 63, 64) // 64, len(merged)), np.uint64)
+    lane_totals = np.zeros(len(lanes) * 64, np.int64)
     _set_lanes(distinct, merged, first_lane, lanes, lane_totals)
-    total = int(merged.sum())
+    singles, total = int(np.count_nonzero(merged == 1)), int(merged.sum())
     return Packed(
-        arities, distinct, merged, unit, total, columns, first_column, lanes, first_lane, lane_totals
+        arities, distinct, merged, singles, unit, total, columns, first_column, lanes, first_lane, lane_totals
     )
 
 
@@ -62,7 +62,7 @@ def _merge_rows(codes: Array, weights: Array) -> tuple[Array, Array]:
     frozen = codes.view()
     frozen.flags.writeable = False  # one signature, whether or not the caller's array is writable
     _add_to_first_copy(frozen, weights, np.zeros((rows, 2), np.uint64), table, merged)
-    kept = np.flatnonzero(merged)
+    kept = np.concatenate([np.flatnonzero(merged == 1), np.flatnonzero(merged > 1)])
     return codes.take(kept, axis=1), merged[kept]
 
 
@@ -102,13 +102,9 @@ def _columns(codes: Array, arities: Array, included: Array) -> tuple[Array, Arra
 
 @kernel
 def _set_lanes(codes: Array, weights: Array, first_lane: Array, lanes: Array, totals: Array) -> None:
-    # Rows go in blocks, so that their lanes stay in the processor's cache across the variables.
-    for start in range(0, codes.shape[1], 512):
-        for variable in range(codes.shape[0]):
-            if first_lane[variable] < 0:
-                continue
-            for row in range(start, min(start + 512, codes.shape[1])):
-                present = np.int64(codes[variable, row] > 0)
-                lane = np.uint64(first_lane[variable] + codes[variable, row] - present)
-                lanes[row, lane >> np.uint64(5)] |= np.uint32(present << np.int64(lane & np.uint64(31)))
-                totals[lane] += present * weights[row]
+    for variable in range(codes.shape[0]):
+        for row in range(codes.shape[1] if first_lane[variable] >= 0 else 0):
+            present = np.int64(codes[variable, row] > 0)
+            lane = np.uint64(max(first_lane[variable] + codes[variable, row] - 1, 0))
+            lanes[lane >> np.uint64(6), row] |= np.uint64(present) << (lane & np.uint64(63))
+            totals[lane] += present * weights[row]

@@ -1,31 +1,31 @@
-"""Count a family against every other variable in one pass over the rows.
+"""Count a family against every other variable at once: sort the rows by cell, and add up their lanes.
 
-Each row adds its lanes, 32 at a time, to byte counters of its cell. The cost hardly grows with the
-number of cells, which makes this ten or more times as fast as counting the candidates one by one.
+The cost hardly grows with the number of cells, unlike that of counting the candidates one by one.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from evo_bn.bits import fill
-from evo_bn.data.counting import Tally, label_rows, split_labels
+from evo_bn.bits import assign, fill
+from evo_bn.data.adders import BATCH, add_batches, add_weighted
+from evo_bn.data.counting import WAYS, Tally, count_labels, label_rows, split_labels
 from evo_bn.data.packing import MOST_BIT_STATES, Packed
 from evo_bn.jit import Array, helper
-from evo_bn.primitives import LANES, add_lanes, lowest_bit
+from evo_bn.memory import reserve
 
 _MOST_COUNTERS = 1 << 22
-_BYTE = 255
 
 
 class Sweep(NamedTuple):
-    """One thread's working space, and the counts of the last family swept."""
+    """One thread's working space, and the counts of the last family swept. Only cells that occur are kept."""
 
-    pending: Array  # uint8 [cell, lane]: not yet moved to `counts`; all zero between sweeps
+    rows: Array  # uint32 [distinct row], sorted by cell
+    starts: Array  # int64 [cell + 1]: where each cell's rows start
+    closes: Array  # int64 [cell]: 1 for the last cell of a parent configuration
+    sizes: Array  # int64 [cell]
     counts: Array  # int32 [cell, lane]
-    sizes: Array  # int64 [cell, (rows in counts, rows in pending)]
-    groups: Array  # int64 [position, (cell, 1 if it is the last of its parent configuration)]
-    rows: Array  # int32 [distinct row]
+    small: Array  # uint8 [64]
     joint: Array  # int64: the counts over parents, child and one candidate
     margin: Array  # int64: the counts over parents and that candidate
 
@@ -38,14 +38,19 @@ def new_sweep(packed: Packed) -> Sweep:
         cells = 0
     listed = cells * min(int(packed.arities.max()), MOST_BIT_STATES)
     return Sweep(
-        np.zeros((cells, lanes), np.uint8),
-        np.empty((cells, lanes), np.int32),
-        np.empty((cells, 2), np.int64),
-        np.empty((cells, 2), np.int64),
-        np.empty(rows, np.int32),
-        np.empty(listed, np.int64),
-        np.empty(listed, np.int64),
+        np.empty(rows, np.uint32),
+        *np.empty((3, cells + 1), np.int64),
+        reserve((cells, lanes), np.int32),
+        np.zeros(64, np.uint8),
+        *reserve((2, listed), np.int64),
     )
+
+
+@helper
+def sweep_cost(packed: Packed, cells: float) -> float:
+    """Roughly the nanoseconds that sweeping a family with so many cells takes, scoring included."""
+    rows = len(packed.weights)
+    return rows * (6.0 + 2.0 * len(packed.lanes)) + 4.0 * min(cells, rows) * len(packed.lane_totals)
 
 
 @helper
@@ -53,136 +58,114 @@ def sweep_family(packed: Packed, tally: Tally, sweep: Sweep, child: int, parents
     """Count, and return the number of cells; 0 if there are too many."""
     arity = packed.arities[child]
     size = label_rows(packed, tally, parents) * arity
-    if size > len(tally.counts) or len(sweep.counts) == 0:
+    if size > len(tally.counts):
         return 0
     split_labels(tally.labels, packed.codes[child], arity)
-    cell_of = tally.counts[:size]
-    common = _common_label(tally.labels, cell_of)
-    fill(cell_of, -1)
-    cell_of[common] = 0
-    cells = _add_rows(packed, sweep, tally.labels, cell_of, _other_rows(tally.labels, common, sweep.rows))
-    _finish(packed, sweep, abs(cells))
-    if cells < 0:
-        return 0
-    _group_cells(cell_of, arity, sweep.groups)
+    ways = count_labels(tally.labels, size, tally.counts)
+    cells = _find_cells(tally.counts[: size * ways], ways, arity, sweep)
+    if cells:
+        _sort_rows(tally.labels, tally.counts, ways, sweep.rows)
+        _count_lanes(packed, sweep, cells)
     return cells
 
 
 @helper
-def _common_label(labels: Array, votes: Array) -> int:
-    """Probably the fullest cell. Its rows are skipped, and its counts come by subtraction."""
-    fill(votes, 0)
-    best = labels[0]
-    for row in range(0, len(labels), len(labels) // 64 + 1):
-        votes[labels[row]] += 1
-        if votes[labels[row]] > votes[best]:
-            best = labels[row]
-    return best
-
-
-@helper
-def _other_rows(labels: Array, skipped: int, rows: Array) -> int:
-    count = 0
-    for row in range(len(labels)):
-        rows[np.uint64(count)] = row
-        count += labels[row] != skipped
-    return count
-
-
-@helper
-def _add_rows(packed: Packed, sweep: Sweep, labels: Array, cell_of: Array, row_count: int) -> int:
-    """Return the number of cells used, negated if they ran out."""
-    cells = 1
-    for index in range(row_count):
-        row = np.uint32(sweep.rows[index])
-        label, weight = np.uint32(labels[row]), packed.weights[row]
-        if cell_of[label] < 0:
-            if cells == len(sweep.counts):
-                return -cells
-            cell_of[label] = cells
-            fill(sweep.counts[cells], 0)
-            sweep.sizes[cells, 0] = sweep.sizes[cells, 1] = 0
-            cells += 1
-        cell = np.uint64(cell_of[label])
-        if sweep.sizes[cell, 1] + weight > _BYTE:
-            _spill(sweep, cell)
-            if weight > _BYTE:
-                _add_heavy_row(packed.lanes[row], weight, sweep.counts[cell])
-                sweep.sizes[cell, 0] += weight
-                continue
-        sweep.sizes[cell, 1] += weight
-        add_lanes(sweep.pending[cell], packed.lanes[row], weight)
+def _find_cells(places: Array, ways: int, arity: int, sweep: Sweep) -> int:
+    """Turn the counts in `places` into where those rows will go."""
+    cells = end = sweep.starts[0] = 0
+    for first in range(0, len(places) // ways, arity):
+        for label in range(first, first + arity):
+            for index in range(label * ways, label * ways + ways):
+                places[index], end = end, end + places[index]
+            if end > sweep.starts[cells]:
+                if cells == len(sweep.counts):
+                    return 0
+                sweep.starts[cells + 1], sweep.closes[cells] = end, 0
+                cells += 1
+        if cells:
+            sweep.closes[cells - 1] = 1
     return cells
 
 
 @helper
-def _add_heavy_row(lanes: Array, weight: int, counts: Array) -> None:
-    for block in range(len(lanes)):
-        word = np.uint64(lanes[block])
-        while word:
-            counts[block * LANES + lowest_bit(word)] += weight
-            word &= word - np.uint64(1)
+def _sort_rows(labels: Array, places: Array, ways: int, rows: Array) -> None:
+    """Stable, in the same stretches as `count_labels`."""
+    stretch = len(labels) // ways if ways > 1 else 0
+    for step in range(stretch):
+        # All four loads come before any store: some processors hold a load until earlier stores have addresses.
+        a, b = _slot(labels, step, 0), _slot(labels, stretch + step, 1)
+        c, d = _slot(labels, 2 * stretch + step, 2), _slot(labels, 3 * stretch + step, 3)
+        at_a, at_b, at_c, at_d = places[a], places[b], places[c], places[d]
+        places[a], places[b], places[c], places[d] = at_a + 1, at_b + 1, at_c + 1, at_d + 1
+        rows[np.uint64(at_a)], rows[np.uint64(at_b)] = step, stretch + step
+        rows[np.uint64(at_c)], rows[np.uint64(at_d)] = 2 * stretch + step, 3 * stretch + step
+    for row in range(WAYS * stretch, len(labels)):
+        slot = np.uint32(labels[np.uint64(row)] * ways + ways - 1)
+        at = places[slot]
+        places[slot], rows[np.uint64(at)] = at + 1, row
 
 
 @helper
-def _spill(sweep: Sweep, cell: Array) -> None:
-    counts, pending = sweep.counts[cell], sweep.pending[cell]
-    for lane in range(len(counts)):
-        counts[lane] += pending[lane]
-    fill(pending, 0)
-    sweep.sizes[cell, 0] += sweep.sizes[cell, 1]
-    sweep.sizes[cell, 1] = 0
+def _slot(labels: Array, row: int, way: int) -> Array:
+    return np.uint32(labels[np.uint64(row)] * WAYS + way)
 
 
 @helper
-def _finish(packed: Packed, sweep: Sweep, cells: int) -> None:
-    rest = sweep.counts[0]
-    for lane in range(len(rest)):
-        rest[lane] = packed.lane_totals[lane]
-    sweep.sizes[0, 0] = packed.total
-    for cell in range(1, cells):
-        _spill(sweep, np.uint64(cell))
-        sweep.sizes[0, 0] -= sweep.sizes[cell, 0]
-        counts = sweep.counts[cell]
-        for lane in range(len(rest)):
-            rest[lane] -= counts[lane]
+def _count_lanes(packed: Packed, sweep: Sweep, cells: int) -> None:
+    """The fullest cell's counts come by subtraction."""
+    starts, fullest = sweep.starts, 0
+    for cell in range(cells):
+        if starts[cell + 1] - starts[cell] > starts[fullest + 1] - starts[fullest]:
+            fullest = cell
+    rest = sweep.counts[fullest]
+    assign(rest, packed.lane_totals)
+    sweep.sizes[fullest] = packed.total
+    for cell in range(cells):
+        if cell != fullest:
+            counts = sweep.counts[cell]
+            sweep.sizes[cell] = _count_cell(
+                packed, sweep.rows[starts[cell] : starts[cell + 1]], sweep.small, counts
+            )
+            sweep.sizes[fullest] -= sweep.sizes[cell]
+            for lane in range(len(rest)):
+                rest[lane] -= counts[lane]
 
 
 @helper
-def _group_cells(cell_of: Array, arity: int, groups: Array) -> None:
-    position = 0
-    for start in range(0, len(cell_of), arity):
-        for label in range(start, start + arity):
-            if cell_of[label] >= 0:
-                groups[position, 0], groups[position, 1] = cell_of[label], 0
-                position += 1
-        if position > 0:
-            groups[position - 1, 1] = 1
+def _count_cell(packed: Packed, rows: Array, small: Array, counts: Array) -> int:
+    batched = len(rows) // BATCH * BATCH
+    while batched and rows[batched - 1] >= packed.single_rows:
+        batched -= BATCH
+    fill(counts, 0)
+    for word in range(len(packed.lanes)):
+        column, part = packed.lanes[word], counts[64 * word : 64 * word + 64]
+        if batched:
+            add_batches(column, rows[:batched], small, part)
+        add_weighted(column, rows[batched:], packed.weights, small, part)
+    size = batched
+    for index in range(batched, len(rows)):
+        size += packed.weights[rows[index]]
+    return size
 
 
 @helper
 def read_candidate(packed: Packed, sweep: Sweep, cells: int, x: int) -> tuple[int, int]:
     """List the counts with x added in `joint` and `margin`, zeros included; return their lengths."""
     lane, arity = np.uint64(packed.first_lane[x]), packed.arities[x]
-    joint, margin = sweep.joint, sweep.margin
-    for position in range(cells):
-        joint[position] = sweep.sizes[np.uint64(sweep.groups[position, 0]), 0]
-    configurations = np.uint64(0)
+    joint, margin, closes = sweep.joint, sweep.margin, sweep.closes
+    assign(joint[:cells], sweep.sizes)
     for state in range(1, arity):
-        listed, running = joint[state * cells :], 0
-        for position in range(cells):
-            count = sweep.counts[np.uint64(sweep.groups[position, 0]), lane]
-            listed[position] = count
-            joint[position] -= count
-            running += count
-            margin[configurations] = running
-            configurations += np.uint64(sweep.groups[position, 1])
-            running &= sweep.groups[position, 1] - 1
+        listed = joint[state * cells :]
+        for cell in range(cells):
+            listed[cell] = sweep.counts[cell, lane]
+            joint[cell] -= listed[cell]
         lane += np.uint64(1)
-    running = 0
-    for position in range(cells):
-        running += joint[position]
-        margin[configurations] = running
-        configurations += np.uint64(sweep.groups[position, 1])
-        running &= sweep.groups[position, 1] - 1
+    configurations = np.uint64(0)
+    for state in range(arity):
+        listed, running = joint[state * cells :], 0
+        for cell in range(cells):
+            running += listed[cell]
+            margin[configurations] = running
+            configurations += np.uint64(closes[cell])
+            running &= closes[cell] - 1
     return arity * cells, int(np.int64(configurations))

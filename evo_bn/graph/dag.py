@@ -13,14 +13,23 @@ from evo_bn.primitives import stack_ints, stack_words
 
 @kernel
 def sort_topologically(parents: Array, order: Array) -> bool:
-    """Rearrange the permutation `order` so that parents come first, moving only what must. False on a cycle."""
+    """Rearrange the permutation `order` so that parents come first, moving few. False on a cycle."""
+    return _depth_first(parents, order, stack_ints(len(parents))) == 0
+
+
+@helper
+def find_cycle(parents: Array, cycle: Array) -> int:
+    """Write the nodes of a cycle, each a child of the next, and return their number; 0 if there is none."""
+    order = stack_ints(len(parents))
+    for y in range(len(order)):
+        order[y] = y
+    return _depth_first(parents, order, cycle)
+
+
+@helper
+def _depth_first(parents: Array, order: Array, path: Array) -> int:
     variables = len(parents)
-    wanted, path, seen_up_to, placed = (
-        stack_ints(variables),
-        stack_ints(variables),
-        stack_ints(variables),
-        stack_ints(variables),
-    )
+    wanted, seen_up_to, placed = stack_ints(variables), stack_ints(variables), stack_ints(variables)
     assign(wanted, order)
     count = 0
     for index in range(variables):
@@ -37,10 +46,19 @@ def sort_topologically(parents: Array, order: Array) -> bool:
             seen_up_to[y] = x + 1
             if not placed[x]:
                 if seen_up_to[x]:
-                    return False
+                    return _keep_from(path[: depth + 1], x)
                 depth += 1
                 path[depth] = x
-    return True
+    return 0
+
+
+@helper
+def _keep_from(path: Array, x: int) -> int:
+    start = 0
+    while path[start] != x:
+        start += 1
+    assign(path[: len(path) - start], path[start:])
+    return len(path) - start
 
 
 @helper

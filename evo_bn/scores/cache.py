@@ -10,6 +10,7 @@ import numpy as np
 
 from evo_bn.chance import scramble
 from evo_bn.jit import Array, helper
+from evo_bn.memory import reserve
 from evo_bn.primitives import float_as_word, word_as_float
 
 _PROBES = 4
@@ -29,7 +30,7 @@ def new_cache(variables: int, megabytes: float) -> Cache:
     slots = min(budget // 4 // 16, max(128 * variables**2, 1 << 16))
     numbers = np.zeros((1 << max(slots // _PROBES, 1).bit_length() + 1, 2), np.uint64)
     rows = max((budget - numbers.nbytes) // (8 * (variables + 1)), 1)
-    return Cache(numbers, np.zeros((rows, variables + 1), np.uint64), np.zeros(1, np.int64))
+    return Cache(numbers, reserve((rows, variables + 1), np.uint64), np.zeros(1, np.int64))
 
 
 @helper

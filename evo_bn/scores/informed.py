@@ -1,7 +1,6 @@
 """The Bayesian Dirichlet scores with the user's own prior."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
@@ -9,7 +8,6 @@ from pydantic import Field
 
 from evo_bn.errors import InputError
 from evo_bn.scores.base import Family, Score
-from evo_bn.scores.dirichlet import SampleSize
 
 
 def marginal_likelihood(counts: np.ndarray, imagined: np.ndarray) -> float:
