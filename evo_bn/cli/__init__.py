@@ -21,6 +21,7 @@ app = typer.Typer(
 )
 app.command()(learning.demo)
 app.command()(learning.learn)
+app.command()(learning.resume)
 app.command()(graphs.score)
 app.command()(graphs.compare)
 app.command()(networks.sample)

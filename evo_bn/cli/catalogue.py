@@ -22,11 +22,9 @@ def list_parts(
     """List algorithms, scores, operators, networks and formats."""
     from evo_bn.cli.plugins import plugged_in
     from evo_bn.network.formats.files import BUNDLED, FORMATS
-    from evo_bn.operators.registry import DISTRIBUTIONS, INITIALISERS, OPERATORS
-    from evo_bn.scores.registry import SCORES
-    from evo_bn.search.algorithm import ALGORITHMS
+    from evo_bn.search.plugins import REGISTRIES
 
-    registries: list[Registry[Any]] = [ALGORITHMS, SCORES, OPERATORS, INITIALISERS, DISTRIBUTIONS]
+    registries = sorted(REGISTRIES.values(), key=lambda registry: registry.kind not in ("algorithm", "score"))
     with plugged_in(plugins):
         parts = [(registry, name) for registry in registries for name in registry.names()]
     if named := [(registry, name) for registry, name in parts if name == (topic or "").lower()]:
@@ -38,7 +36,7 @@ def list_parts(
     sections["formats"] = [(end, "read and write" if way.read else "write") for end, way in FORMATS.items()]
     if topic and topic.lower() not in sections:
         raise unknown("topic", topic, [*sections, *(name for _, name in parts)])
-    for heading in [topic.lower()] if topic else sections:
+    for heading in [topic.lower()] if topic else filter(sections.get, sections):
         say(heading.capitalize(), *aligned(sections[heading], "  "), "")
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from evo_bn.cli import flags
 from evo_bn.cli.graph_files import read_graph
-from evo_bn.errors import InputError, unknown
+from evo_bn.errors import InputError
 from evo_bn.search.run import Run
 
 Given = dict[str, Any]
@@ -33,8 +33,8 @@ def gather(defaults: Given, config: Path | None, flagged: Given, assignments: Se
             settings[key] = {"name": Run.model_fields[key].default} | settings[key]
     if isinstance(settings.get("start"), str):
         settings["start"] = [list(arc) for arc in read_graph(settings["start"]).arcs]
-    if "data" in settings or "callbacks" in settings:  # parameters of `learn`, but no settings
-        raise unknown("setting", "data" if "data" in settings else "callbacks", Run.model_fields)
+    for key in settings.keys() & {"data", "out", "checkpoint"}:
+        raise InputError(f"{key!r} is no setting: the table and the folder are named on the command line.")
     return settings
 
 
@@ -96,6 +96,10 @@ def _words(key: str, value: Any) -> Iterator[str]:
     flag = next((flag for flag in flags.ALL if flag.setting == key), None)
     if flag and flag.kind is bool and isinstance(value, bool):
         yield flag.name if value else flag.opposite
+    elif key in _PARTS and isinstance(value, dict):
+        yield from _words(key, value["name"])
+        for name in (name for name in value if name != "name"):
+            yield from _words(f"{key}.{name}", value[name])
     elif flag and (texts := _spelt(flag, value)):
         yield from (word for text in texts for word in (flag.name, text))
     else:

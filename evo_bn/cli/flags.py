@@ -68,16 +68,26 @@ def _bins(texts: list[str]) -> Any:
 
 SCORE = Flag("score", str, "NAME", "The score to maximise; emit by default. See `evo-bn list`.")
 JOBS = Flag("jobs", int, "N", "The number of workers.")
-SEARCH = (
-    Flag("algorithm", str, "NAME", "The search; memetic by default. See `evo-bn list`."),
-    SCORE,
-    Flag("seed", int, "N", "One seed gives one answer; 1 by default."),
+BACKEND = Flag(
+    "backend", str, "NAME", "threads (the default), processes, dask, or a Dask scheduler's address."
+)
+# A resumed run may change these.
+RESOURCES = (
     JOBS,
+    BACKEND,
     Flag("time_limit", float, "SECONDS", "Stop after this long."),
     Flag("target_score", float, "SCORE", "Stop on reaching this score."),
     Flag("max_local_scores", int, "N", "Stop after requesting this many local scores."),
     Flag("cache_megabytes", float, "MB", "The memory for remembered scores."),
+    Flag("checkpoint_interval", float, "SECONDS", "The time between checkpoints."),
+)
+SEARCH = (
+    Flag("algorithm", str, "NAME", "The search; memetic by default. See `evo-bn list`."),
+    SCORE,
+    Flag("seed", int, "N", "One seed gives one answer; 1 by default."),
     Flag("max_parents", int, "K", "The most parents that a variable may have."),
+    Flag("islands", int, "N", "The number of populations, with migration between them."),
+    *RESOURCES,
 )
 CONSTRAINTS = (
     Flag("required", list[str], '"A->B"', "An arc that must be there. Repeatable.", _arcs, "--require"),

@@ -80,6 +80,11 @@ def compare(
     with compile_notice():
         found, truth = _class_of(ours, nodes), _class_of(theirs, nodes)
     difference = distance(found, truth)
+    if out:
+        from evo_bn.report.page import write_report
+
+        write_report(ours.result or found, out, truth, f"{learned} compared with {reference}")
+        note(f"Wrote {out}.")
     if as_json:
         say(json.dumps({"hamming": difference.hamming, **asdict(difference)}))
     else:

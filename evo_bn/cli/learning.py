@@ -1,12 +1,14 @@
 """The commands that run a search."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import evo_bn
 from evo_bn.cli.console import note, say
-from evo_bn.cli.flags import ALL, SEARCH, with_flags
+from evo_bn.cli.flags import ALL, RESOURCES, SEARCH, with_flags
 from evo_bn.cli.options import Assignments, Config, Data, Overwrite, Plugins
 from evo_bn.errors import InputError
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from evo_bn.search.result import Result
 
 _OUT = typer.Option("--out", metavar="DIR", help="The folder for the results and the report.")
+_INTERRUPTED_STATUS = 130
 
 
 @with_flags(*ALL)
@@ -30,60 +33,113 @@ def learn(
     """Learn a network from a table."""
     from evo_bn.cli.configuring import command_for, gather
     from evo_bn.cli.plugins import plugged_in
-    from evo_bn.cli.summary import describe_result, list_edges
-    from evo_bn.search.folder import FILES, check_folder
 
     data, out = data.expanduser(), out.expanduser()
-    if data.resolve() in [out.resolve() / name for name in FILES]:
-        raise InputError(f"The results would replace the table {data}. Choose another folder.")
-    check_folder(out, overwrite)
+    _check_folder(out, overwrite, data)
     with plugged_in(plugins):
         settings = gather({}, config, flagged, assignments)
-        result = _search(data, settings)
+        result = _search(evo_bn.learn, data, checkpoint=out, **settings)
     result.command = command_for(data, out, settings, plugins or ())
-    _write(result, out, overwrite)
-    say(*describe_result(result), *list_edges(result))
+    _deliver(result, data, out, overwrite)
+
+
+@with_flags(*RESOURCES)
+def resume(
+    flagged: dict[str, Any],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The --out folder of the unfinished run.")],
+    data: Annotated[Path | None, typer.Option(metavar="FILE", help="The table, if it has moved.")] = None,
+    plugins: Plugins = None,
+) -> None:
+    """Finish a run that was interrupted or killed."""
+    from evo_bn.cli.configuring import command_for
+    from evo_bn.cli.plugins import plugged_in
+    from evo_bn.search.checkpoint import read_checkpoint
+    from evo_bn.search.folder import check_folder
+    from evo_bn.search.record import FILE_NAME
+
+    folder = folder.expanduser()
+    if not (source := read_checkpoint(folder)["source"]) and data is None:
+        raise InputError("This run did not read a file. Name its table with --data FILE.")
+    data = data or Path(source)
+    holds_best_so_far = (folder / FILE_NAME).exists()
+    check_folder(folder, holds_best_so_far)
+    with plugged_in(plugins):
+        result = _search(evo_bn.resume, folder, data=data, **flagged)
+    settings = {name: value for name, value in result.settings.items() if value not in (None, [])}
+    result.command = command_for(data, folder, settings, plugins or ())
+    _deliver(result, data, folder, holds_best_so_far)
 
 
 @with_flags(*SEARCH)
 def demo(
     flagged: dict[str, Any],
-    rows: Annotated[int, typer.Option(metavar="N", help="The size of the sample.")] = 10_000,
+    rows: Annotated[int, typer.Option(metavar="N", min=1, help="The size of the sample.")] = 10_000,
     out: Annotated[Path | None, _OUT] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Sample the ALARM network, learn it back, and compare."""
     from evo_bn.cli.summary import describe_distance, describe_result
-    from evo_bn.graph.cpdag import Cpdag
-    from evo_bn.graph.distance import distance
     from evo_bn.network.formats.files import BUNDLED
-    from evo_bn.network.network import Network
-    from evo_bn.search.folder import check_folder
 
     if out:
-        check_folder(out := out.expanduser(), overwrite)
-    alarm = Network.load(BUNDLED["alarm"])
+        _check_folder(out := out.expanduser(), overwrite)
+    alarm = evo_bn.Network.load(BUNDLED["alarm"])
     note(f"Learning from {rows:,} rows sampled from ALARM, a network for monitoring patients.")
-    result = _search(alarm.sample(rows, flagged.get("seed", 1)), flagged)
-    truth = Cpdag.from_arcs(alarm.names, alarm.arcs)
-    if out:
-        _write(result, out, overwrite, truth)
+    result = _search(evo_bn.learn, alarm.sample(rows, flagged.get("seed", 1)), **flagged)
+    truth = evo_bn.Cpdag.from_arcs(alarm.names, alarm.arcs)
+    found = evo_bn.Cpdag.from_arcs(result.nodes, result.arcs)
     say(*describe_result(result), "", f"Compared with the true network and its {len(alarm.arcs)} edges:")
-    say(*describe_distance(distance(result.cpdag, truth), result.cpdag, truth))
-    if not out:
+    say(*describe_distance(evo_bn.distance(found, truth), found, truth))
+    if out:
+        _write(result, out, overwrite, "ALARM, learned back from a sample", truth)
+    else:
         note("", "For a picture, add --out DIR. For your own table: evo-bn learn DATA --out DIR")
 
 
-def _search(data: Any, settings: dict[str, Any]) -> "Result":
-    from evo_bn.cli.progress import search_progress
-    from evo_bn.search import learning
+def _check_folder(out: Path, overwrite: bool, data: Path | None = None) -> None:
+    from evo_bn.search.checkpoint import FILE_NAME
+    from evo_bn.search.folder import FILES, check_folder
 
-    with search_progress() as callbacks:
-        result = learning.learn(data, callbacks=callbacks, **settings)
+    if data and data.resolve() in [out.resolve() / name for name in FILES]:
+        raise InputError(f"The results would replace the table {data}. Choose another folder.")
+    if not overwrite and (out / FILE_NAME).exists():
+        raise InputError(
+            f"{out} holds an unfinished run. Finish it with `evo-bn resume {out}`, "
+            "or start afresh with --overwrite."
+        )
+    check_folder(out, overwrite)
+
+
+def _search(
+    function: Callable[..., "Result"], source: Any, /, callbacks: Sequence[Any] = (), **settings: Any
+) -> "Result":
+    from evo_bn.cli.progress import search_progress
+
+    if not isinstance(callbacks, list | tuple):
+        raise InputError(f"The setting 'callbacks' is a list of names, not {callbacks!r}.")
+    with search_progress() as display:
+        result = function(source, callbacks=[*callbacks, *display], **settings)
     note(*result.notes)
     return result
 
 
-def _write(result: "Result", out: Path, overwrite: bool, reference: "Cpdag | None" = None) -> None:
+def _deliver(result: "Result", data: Path, out: Path, overwrite: bool) -> None:
+    from evo_bn.cli.summary import describe_result, list_edges
+    from evo_bn.search.monitor import INTERRUPTED
+
+    # The files come first: a reader such as `head` may close standard output at any time.
+    _write(result, out, overwrite, f"Network learned from {data.name}")
+    say(*describe_result(result), *list_edges(result))
+    if result.stop_reason == INTERRUPTED:
+        note(f"To go on from here: evo-bn resume {out}")
+        raise typer.Exit(_INTERRUPTED_STATUS)
+
+
+def _write(
+    result: "Result", out: Path, overwrite: bool, title: str, reference: "Cpdag | None" = None
+) -> None:
+    from evo_bn.search.folder import REPORT
+
     note(*result.save(out, overwrite))
-    note(f"Wrote the results to {out}.")
+    evo_bn.write_report(result, out / REPORT, reference, title)
+    note(f"Wrote the results to {out}. Open {out / REPORT} in a browser.")

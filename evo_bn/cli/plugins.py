@@ -34,9 +34,12 @@ def plugged_in(paths: Sequence[Path] | None) -> Iterator[None]:
 
 def _import(name: str, file: str) -> None:
     """Under a name of ours, so that a file called operator.py or random.py shadows nothing."""
+    import cloudpickle
+
     loader = importlib.machinery.SourceFileLoader(name, file)
     sys.modules[name] = importlib.util.module_from_spec(
         importlib.machinery.ModuleSpec(name, loader, origin=file)
     )
     sys.modules[name].__file__ = file
     loader.exec_module(sys.modules[name])
+    cloudpickle.register_pickle_by_value(sys.modules[name])  # No worker could import it by that name.

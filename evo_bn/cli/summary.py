@@ -23,9 +23,8 @@ def describe_result(result: Result) -> list[str]:
 def list_edges(result: Result) -> list[str]:
     cpdag = result.cpdag
     edges = sorted(cpdag.arcs + cpdag.links, key=lambda edge: [str(name).casefold() for name in edge])
-    strengths = {frozenset(row[:2]): row[2] for row in result.strength_rows or ()}
     rows = [_edge(cpdag, edge) for edge in edges[:_MOST_EDGES]]
-    if result.strength_rows is not None:
+    if (strengths := result.edge_strengths) is not None:
         rows = [(*row, f"strength {strengths.get(frozenset(row[::2]), 0):.2f}") for row in rows]
     lines = aligned(rows, "  ")
     if len(edges) > _MOST_EDGES:

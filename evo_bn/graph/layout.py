@@ -28,7 +28,9 @@ class Layout(NamedTuple):
     routes: list[Route]
 
 
-def lay_out(sizes: Sequence[Point], edges: Sequence[Pair], directed: Sequence[bool], order: Sequence[int]) -> Layout:
+def lay_out(
+    sizes: Sequence[Point], edges: Sequence[Pair], directed: Sequence[bool], order: Sequence[int]
+) -> Layout:
     """Place boxes of these sizes, so that edges run from early in `order` to late."""
     from pygraphviz import AGraph
 
@@ -42,7 +44,9 @@ def lay_out(sizes: Sequence[Point], edges: Sequence[Pair], directed: Sequence[bo
     # Graphviz sees numbers only, never a user's text.
     lines = [_header(sizes, [layers[node] for node in {node for edge in edges for node in edge}])]
     for node, size in enumerate(sizes):
-        lines.append(f"{node} [width={size.real / _POINTS_PER_INCH:.3f} height={size.imag / _POINTS_PER_INCH:.3f}]")
+        lines.append(
+            f"{node} [width={size.real / _POINTS_PER_INCH:.3f} height={size.imag / _POINTS_PER_INCH:.3f}]"
+        )
     for edge in sorted(routed):
         way = "none" if not directed[edge] else "forward" if forward[edge] == edges[edge] else "back"
         lines.append(f"{forward[edge][0]} -> {forward[edge][1]} [dir={way}]")
@@ -74,9 +78,13 @@ def _header(sizes: Sequence[Point], layers: Sequence[int]) -> str:
     box = sum(sizes) / len(sizes)
     sideways = crowd > 8 and crowd * (box.real + 14) > 3 * depth * (box.imag + 36)
     spacing = "rankdir=LR nodesep=.14 ranksep=.9" if sideways else "nodesep=.22 ranksep=.45"
-    effort = "nslimit=1 mclimit=.3" if len(sizes) > 120 else ""
+    effort = (
+        "nslimit=.2 mclimit=.1" if len(sizes) > 400 else "nslimit=1 mclimit=.3" if len(sizes) > 120 else ""
+    )
+    # Fitting separate pieces into each other's gaps takes time in the square of their number.
+    packing = "pack=14 packmode=array" if len(sizes) - len(layers) + layers.count(0) > 40 else "pack=14"
     return (
-        f'graph [pack=14 {spacing} {effort}] node [shape=box fixedsize=true label=""] '
+        f'graph [{packing} {spacing} {effort}] node [shape=box fixedsize=true label=""] '
         f"edge [arrowsize={ARROW_LENGTH / 10}]"
     )
 

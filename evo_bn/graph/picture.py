@@ -70,7 +70,12 @@ def picture_of(
     order = _order(len(position), [(position[a], position[b]) for a, b in member or cpdag.arcs])
     layout = lay_out(sizes, ends, [directed for _, directed, _ in edges], order)
     lines = [
-        Line(pair, kind, None if weights is None or kind == "missing" else weights.get(frozenset(edge), 0), route)
+        Line(
+            pair,
+            kind,
+            None if weights is None or kind == "missing" else weights.get(frozenset(edge), 0),
+            route,
+        )
         for pair, (edge, _, kind), route in zip(ends, edges, layout.routes, strict=True)
     ]
     return Picture(layout.size, list(map(Box, cpdag.nodes, texts, layout.centres, sizes)), lines)

@@ -60,7 +60,9 @@ def _run(result: Result) -> dict[str, Any]:
         "charts": [axes.plotted(chart) for chart in charts if chart.series],
         "command": result.command or f"evo_bn.learn(\n    data,\n{call})",
         "settings": {name: json.dumps(value, ensure_ascii=False) for name, value in settings.items()},
-        "rivals": [row for row in result.strength_rows or () if row[2] >= 0.3 and frozenset(row[:2]) not in joined],
+        "rivals": [
+            row for row in result.strength_rows or () if row[2] >= 0.3 and frozenset(row[:2]) not in joined
+        ],
     }
 
 
@@ -80,7 +82,9 @@ def _table(network: Network, variable: int) -> dict[str, Any]:
     }
 
 
-def _edges(subject: Subject, picture: Picture, bits: Mapping[frozenset[Hashable], float]) -> list[dict[str, Any]]:
+def _edges(
+    subject: Subject, picture: Picture, bits: Mapping[frozenset[Hashable], float]
+) -> list[dict[str, Any]]:
     """In the order of the picture's lines."""
     directions: dict[tuple[Hashable, Hashable], float] = {}
     for a, b, _, direction in (subject.result and subject.result.strength_rows) or ():

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _STOP_REASONS = {
     "finished": "it ran to its end",
+    "optimum": "it had found the best possible network",
+    "local_optimum": "no single move improved the score",
     "stagnation": "it had stopped improving",
     "generations": "it reached its last generation",
     "max_children": "it reached its limit of children",
@@ -98,6 +100,12 @@ class Result:
         return frame.astype({"strength": float, "direction": float})
 
     @cached_property
+    def edge_strengths(self) -> dict[frozenset[Hashable], float] | None:
+        """`strengths` by pair of names."""
+        rows = self.strength_rows
+        return None if rows is None else {frozenset(row[:2]): row[2] for row in rows}
+
+    @cached_property
     def averaged(self) -> "networkx.DiGraph | None":
         """After a bootstrap: the DAG of the edges that most runs found."""
         return None if self.averaged_arcs is None else self._graph(self.averaged_arcs)
@@ -130,6 +138,12 @@ class Result:
         return (
             f"<Result of {len(self.nodes):,} variables and {len(self.arcs):,} arcs, score {self.score:,.2f}>"
         )
+
+    def _repr_svg_(self) -> str:
+        from evo_bn.graph.picture import picture_of
+        from evo_bn.graph.svg import to_svg
+
+        return to_svg(picture_of(self.cpdag, self.arcs, self.edge_strengths))
 
     def _data(self) -> Dataset:
         if self.dataset is None:
