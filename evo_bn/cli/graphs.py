@@ -46,7 +46,10 @@ def score(
         flag.setting: stored[flag.setting] for flag in (SCORE, *PREPARATION) if flag.setting in stored
     }
     with plugged_in(plugins), compile_notice():
-        run, preparation = split_settings(gather(defaults, config, flagged, assignments))
+        # A file written for `learn` is welcome, but its algorithm need not even be imported.
+        run, preparation = split_settings(
+            gather(defaults, config, flagged, assignments) | {"algorithm": "hc"}
+        )
         dataset = Dataset(data, **preparation)
         total = Scorer(dataset, run.score).total(encode_dag(Names(dataset.names), given.arcs))
     note(*dataset.notes, f"The {SCORES.name_of(run.score)} score on {dataset.rows:,} rows; higher is better:")

@@ -1,6 +1,7 @@
 """Where a graph's boxes and curves go, from Graphviz's layered layout. Units are points, and y runs down."""
 
 import math
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
@@ -32,61 +33,90 @@ def lay_out(
     sizes: Sequence[Point], edges: Sequence[Pair], directed: Sequence[bool], order: Sequence[int]
 ) -> Layout:
     """Place boxes of these sizes, so that edges run from early in `order` to late."""
-    from pygraphviz import AGraph
-
     rank = {node: position for position, node in enumerate(order)}
     forward = [(a, b) if rank[a] < rank[b] else (b, a) for a, b in edges]
     layers = _layers(forward, rank)
-    spans = sorted((layers[b] - layers[a], edge) for edge, (a, b) in enumerate(forward))
-    totals = accumulate(span for span, _ in spans)
-    routed = {edge for (_, edge), total in zip(spans, totals, strict=True) if total <= _MOST_CROSSED_LAYERS}
-
-    # Graphviz sees numbers only, never a user's text.
-    lines = [_header(sizes, [layers[node] for node in {node for edge in edges for node in edge}])]
-    for node, size in enumerate(sizes):
-        lines.append(
-            f"{node} [width={size.real / _POINTS_PER_INCH:.3f} height={size.imag / _POINTS_PER_INCH:.3f}]"
-        )
-    for edge in sorted(routed):
-        way = "none" if not directed[edge] else "forward" if forward[edge] == edges[edge] else "back"
-        lines.append(f"{forward[edge][0]} -> {forward[edge][1]} [dir={way}]")
-    graph = AGraph(string="digraph {" + "\n".join(lines) + "}")
-    graph.layout("dot")
-
-    left, bottom, right, top = map(float, graph.graph_attr["bb"].split(","))
-    shift = complex(-left, top) + _MARGIN
-    centres = [_point(graph.get_node(node).attr["pos"], shift) for node in range(len(sizes))]
-    routes = [
-        _route(graph.get_edge(*forward[edge]).attr["pos"], shift, backwards=forward[edge] != (a, b))
-        if edge in routed
-        else _straight(centres[a], sizes[a], centres[b], sizes[b], directed[edge])
-        for edge, (a, b) in enumerate(edges)
-    ]
-    return Layout(complex(right - left, top - bottom) + 2 * _MARGIN, centres, routes)
+    arrows = {
+        forward[edge]: "none" if not directed[edge] else "forward" if forward[edge] == edges[edge] else "back"
+        for edge in _affordable([layers[b] - layers[a] for a, b in forward])
+    }
+    corner, centres, routes = _ask_graphviz(sizes, layers, arrows) if edges else (_MARGIN, {}, {})
+    centres |= _in_rows({node: size for node, size in enumerate(sizes) if node not in layers}, corner)
+    corners = [corner, *(centres[node] + size / 2 for node, size in enumerate(sizes))]
+    return Layout(
+        complex(max(point.real for point in corners), max(point.imag for point in corners)) + _MARGIN,
+        [centres[node] for node in range(len(sizes))],
+        [
+            routes.get((a, b)) or _straight(centres[a], sizes[a], centres[b], sizes[b], directed[edge])
+            for edge, (a, b) in enumerate(edges)
+        ],
+    )
 
 
 def _layers(forward: Sequence[Pair], rank: dict[int, int]) -> dict[int, int]:
-    layers = dict.fromkeys(rank, 0)
+    """The layer of each node that has an edge."""
+    layers = dict.fromkeys(sorted({node for edge in forward for node in edge}), 0)
     for a, b in sorted(forward, key=lambda edge: rank[edge[0]]):
         layers[b] = max(layers[b], layers[a] + 1)
     return layers
 
 
-def _header(sizes: Sequence[Point], layers: Sequence[int]) -> str:
+def _affordable(spans: Sequence[int]) -> list[int]:
+    shortest_first = sorted(range(len(spans)), key=spans.__getitem__)
+    totals = accumulate(spans[edge] for edge in shortest_first)
+    return sorted(shortest_first[: bisect(list(totals), _MOST_CROSSED_LAYERS)])
+
+
+def _ask_graphviz(
+    sizes: Sequence[Point], layers: dict[int, int], arrows: dict[Pair, str]
+) -> tuple[Point, dict[int, Point], dict[Pair, Route]]:
+    """The far corner, the centres, and the routes by their ends. Graphviz never sees a user's text."""
+    from pygraphviz import AGraph
+
+    inches = {node: sizes[node] / _POINTS_PER_INCH for node in layers}
+    lines = [
+        _header(sum(sizes) / len(sizes), list(layers.values()), len(arrows)),
+        *(f"{node} [width={size.real:.3f} height={size.imag:.3f}]" for node, size in inches.items()),
+        *(f"{a} -> {b} [dir={way}]" for (a, b), way in arrows.items()),
+    ]
+    graph = AGraph(string="digraph {" + "\n".join(lines) + "}")
+    graph.layout("dot")
+    left, bottom, right, top = map(float, graph.graph_attr["bb"].split(","))
+    shift = complex(-left, top) + _MARGIN
+    centres = {node: _point(graph.get_node(node).attr["pos"], shift) for node in layers}
+    routes = {}
+    for a, b in arrows:
+        curve, tip = _route(graph.get_edge(a, b).attr["pos"], shift)
+        routes[a, b], routes[b, a] = Route(curve, tip), Route(curve[::-1], tip)
+    return complex(right - left, top - bottom) + _MARGIN, centres, routes
+
+
+def _header(box: Point, layers: Sequence[int], edges: int) -> str:
     """Top to bottom, unless the layers are so full that left to right comes nearer a screen's shape."""
-    crowd, depth = max(Counter(layers).values(), default=0), max(layers, default=0) + 1
-    box = sum(sizes) / len(sizes)
-    sideways = crowd > 8 and crowd * (box.real + 14) > 3 * depth * (box.imag + 36)
+    # Roots do not crowd the first layer: Graphviz moves each down to its children.
+    crowd, depth = max(Counter(layer for layer in layers if layer).values()), max(layers) + 1
+    sideways = crowd > 8 and crowd * (box.real + 16) > 1.3 * depth * (box.real + 65)
     spacing = "rankdir=LR nodesep=.14 ranksep=.9" if sideways else "nodesep=.22 ranksep=.45"
-    effort = (
-        "nslimit=.2 mclimit=.1" if len(sizes) > 400 else "nslimit=1 mclimit=.3" if len(sizes) > 120 else ""
-    )
+    effort = "nslimit=.2 mclimit=.1" if edges > 500 else "nslimit=1 mclimit=.3" if edges > 150 else ""
     # Fitting separate pieces into each other's gaps takes time in the square of their number.
-    packing = "pack=14 packmode=array" if len(sizes) - len(layers) + layers.count(0) > 40 else "pack=14"
+    packing = "pack=14 packmode=array" if layers.count(0) > 40 else "pack=14"
     return (
         f'graph [{packing} {spacing} {effort}] node [shape=box fixedsize=true label=""] '
         f"edge [arrowsize={ARROW_LENGTH / 10}]"
     )
+
+
+def _in_rows(sizes: dict[int, Point], corner: Point) -> dict[int, Point]:
+    """The centres of boxes without edges, in rows below the rest."""
+    gap, height = 12, max((size.imag for size in sizes.values()), default=0)
+    width = max(corner.real, 400, math.sqrt(1.5 * (height + gap) * sum(s.real + gap for s in sizes.values())))
+    centres, x, y = {}, _MARGIN.real, corner.imag + gap
+    for node, size in sizes.items():
+        if x + size.real > width:
+            x, y = _MARGIN.real, y + height + gap
+        centres[node] = complex(x + size.real / 2, y + height / 2)
+        x += size.real + gap
+    return centres
 
 
 def _point(text: str, shift: Point) -> Point:
@@ -94,12 +124,12 @@ def _point(text: str, shift: Point) -> Point:
     return complex(float(x), -float(y)) + shift
 
 
-def _route(spline: str, shift: Point, backwards: bool) -> Route:
+def _route(spline: str, shift: Point) -> Route:
     """Graphviz lists an arrow's tip first, marked by a letter."""
     words = spline.split()
     tip = _point(words.pop(0), shift) if words[0][0] in "se" else None
     curve = [_point(word, shift) for word in words]
-    return Route(curve[::-1] if backwards else curve, tip)
+    return Route(curve, tip)
 
 
 def _straight(start: Point, start_size: Point, end: Point, end_size: Point, directed: bool) -> Route:

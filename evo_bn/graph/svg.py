@@ -51,7 +51,8 @@ def _box(box: Box) -> str:
     corner = box.centre - box.size / 2
     first = box.centre.imag - (len(box.lines) - 1) * LINE_HEIGHT / 2 + FONT_SIZE * 0.35
     texts = (
-        f'<text x="{box.centre.real:.1f}" y="{first + row * LINE_HEIGHT:.1f}" fill="{INK}">{escape(text)}</text>'
+        f'<text x="{box.centre.real:.1f}" y="{first + row * LINE_HEIGHT:.1f}" fill="{INK}">'
+        f"{escape(text)}</text>"
         for row, text in enumerate(box.lines)
     )
     return (

@@ -12,30 +12,66 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+function shape(tag, attributes) {
+  const made = document.createElementNS(svg.namespaceURI, tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  return made;
+}
+
 // The view
 
 const whole = { x: 0, y: 0, width: svg.viewBox.baseVal.width, height: svg.viewBox.baseVal.height };
 const view = svg.viewBox.baseVal;
-const READABLE = 0.8; // screen pixels per unit of the drawing
+// Screen pixels per unit of the drawing.
+const READABLE = 0.8;
+const LEGIBLE = 0.55;
 const scale = () => svg.getScreenCTM().a;
+
+const seesAll = () =>
+  view.x < 1 && view.y < 1 && view.x + view.width > whole.width - 1 && view.y + view.height > whole.height - 1;
+
+// The overview shows which part of the graph is in view, whenever that is not all of it.
+const overview = byId("overview");
+const inView = shape("rect", {});
+
+function viewChanged() {
+  overview.style.display = seesAll() ? "none" : "";
+  for (const side of ["x", "y", "width", "height"]) inView.setAttribute(side, view[side]);
+}
+
+function drawOverview() {
+  const shrink = 190 / Math.max(whole.width, whole.height);
+  overview.setAttribute("viewBox", `0 0 ${whole.width} ${whole.height}`);
+  Object.assign(overview.style, { width: `${whole.width * shrink}px`, height: `${whole.height * shrink}px` });
+  const curves = lines.map((line) => line.firstChild.getAttribute("d"));
+  const dots = boxes.map((box) => box.getBBox()).map((box) => `M${box.x} ${box.y + box.height / 2}h${box.width}`);
+  overview.append(shape("path", { d: curves.join("") }), shape("path", { d: dots.join(""), class: "dots" }), inView);
+}
+
+const pointIn = (drawing, event) =>
+  new DOMPoint(event.clientX, event.clientY).matrixTransform(drawing.getScreenCTM().inverse());
+
+function centreOn({ x, y }) {
+  view.x = x - view.width / 2;
+  view.y = y - view.height / 2;
+  viewChanged();
+}
 
 function frame({ x, y, width, height }, least = 0) {
   const fitting = Math.min(svg.clientWidth / width, svg.clientHeight / height);
   const chosen = Math.max(least, Math.min(fitting, 1.5));
   view.width = svg.clientWidth / chosen;
   view.height = svg.clientHeight / chosen;
-  view.x = x + (width - view.width) / 2;
-  view.y = y + (height - view.height) / 2;
+  centreOn({ x: x + width / 2, y: y + height / 2 });
 }
 
 function zoom(factor, event) {
-  const fixed = event
-    ? new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse())
-    : { x: view.x + view.width / 2, y: view.y + view.height / 2 };
+  const fixed = event ? pointIn(svg, event) : { x: view.x + view.width / 2, y: view.y + view.height / 2 };
   view.x = fixed.x - (fixed.x - view.x) / factor;
   view.y = fixed.y - (fixed.y - view.y) / factor;
   view.width /= factor;
   view.height /= factor;
+  viewChanged();
 }
 
 // Show the variable at a readable size, with its blanket if that fits.
@@ -46,8 +82,8 @@ function bringIntoView(chosen, others) {
   const width = Math.max(...all.map((box) => box.x + box.width)) + 30 - x;
   const height = Math.max(...all.map((box) => box.y + box.height)) + 30 - y;
   const fits = width * READABLE < svg.clientWidth && height * READABLE < svg.clientHeight;
-  const alone = { x: all[0].x + all[0].width / 2 - 5e3, y: all[0].y - 5e3, width: 1e4, height: 1e4 };
-  frame(fits ? { x, y, width, height } : alone, READABLE);
+  frame({ x, y, width, height }, READABLE);
+  if (!fits) centreOn(all[0]);
 }
 
 let dragged = 0;
@@ -58,7 +94,11 @@ svg.addEventListener("pointermove", (event) => {
   const pixels = scale();
   view.x -= event.movementX / pixels;
   view.y -= event.movementY / pixels;
+  viewChanged();
 });
+overview.onpointerdown = overview.onpointermove = (event) => {
+  if (event.buttons === 1) centreOn(pointIn(overview, event));
+};
 svg.addEventListener("wheel", (event) => {
   if (!event.ctrlKey && !event.metaKey) return;
   event.preventDefault();
@@ -164,8 +204,7 @@ function choose(node, move) {
     element("div", { className: "scroll" }, edgeTable(touching)),
   );
   byId("panel").scrollTop = 0;
-  const allReadable = scale() >= 0.7 && view.width >= whole.width - 1 && view.height >= whole.height - 1;
-  if (!allReadable && (move || scale() < 0.6)) bringIntoView(node, members);
+  if (scale() < LEGIBLE || (move && !seesAll())) bringIntoView(node, members);
 }
 
 svg.addEventListener("click", (event) => {
@@ -188,10 +227,20 @@ lines.forEach((line, at) => {
   const edge = edges[at];
   const [from, to] = edge.ends.map((end) => nodes[end].name);
   const known = measures.filter((measure) => measure in edge).map((measure) => `${measure} ${figure(edge, measure)}`);
-  const tooltip = document.createElementNS(svg.namespaceURI, "title");
+  const tooltip = shape("title", {});
   tooltip.textContent = [`${from} ${sign(edge)} ${to}`, verdict(edge), ...known].filter(Boolean).join(", ");
   line.append(tooltip);
 });
 byId("names").append(...nodes.map((node) => element("option", { value: node.name })));
 byId("edges").append(edgeTable(edges));
+drawOverview();
 frame(whole);
+if (scale() < LEGIBLE) {
+  // Too large to read at once, so start at the variable with the most edges.
+  const degrees = nodes.map(() => 0);
+  edges.forEach((edge) => edge.ends.forEach((end) => degrees[end]++));
+  const { x, y } = boxes[degrees.indexOf(Math.max(...degrees))].getBBox();
+  const within = (at, seen, all) => (seen > all ? all / 2 : Math.min(Math.max(at, seen / 2), all - seen / 2));
+  frame(whole, READABLE);
+  centreOn({ x: within(x, view.width, whole.width), y: within(y, view.height, whole.height) });
+}
