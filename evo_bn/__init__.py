@@ -26,6 +26,7 @@ _HOMES = {
     "plot_graph": "report.figures",
     "plot_convergence": "report.figures",
     "plot_operators": "report.figures",
+    "Memetic": "search.memetic",
     "EP": "search.ep",
     "HillClimbing": "search.baselines.hill_climbing",
     "Tabu": "search.baselines.hill_climbing",

@@ -28,6 +28,13 @@ def random_order(problem: Problem, rng: np.random.Generator) -> Array:
     return order
 
 
+class Empty(Initialiser):
+    """No arcs but the required ones."""
+
+    def draw(self, problem: Problem, rng: np.random.Generator) -> Array:
+        return problem.constraints.required.copy()
+
+
 class RandomDag(Initialiser):
     """Each arc that fits a random order is present with probability `density`."""
 

@@ -17,7 +17,7 @@ LIKELIHOOD, INFORMATION, UNIFORM_PRIOR, SPARSE_PRIOR, UNIT_PRIOR, IN_PYTHON = ra
 NOTHING, TABLE_SIZE, FAMILY_TESTS, SET_TESTS = range(4)
 
 # Tags of cache keys, less a child or an amount. Those from -1 up are kinds of term.
-ROW_TAG, FAMILY_TAG, CHANGE_TAG, COST_TAG = -2.0, -1e6, -2e6, -3e6
+ROW_TAG, FAMILY_TAG, COST_TAG = -2.0, -1e6, -2e6
 
 
 class Formula(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 
@@ -30,6 +30,10 @@ class Algorithm(Settings):
     def search(self, problem: Problem, monitor: Monitor, rng: np.random.Generator, map: Map) -> Found:
         """Find a DAG that obeys the constraints, recording progress and why it stopped in `monitor`."""
         raise NotImplementedError
+
+    def brief(self) -> Self:
+        """The same algorithm with less patience, for when it is run many times."""
+        return self
 
 
 ALGORITHMS = Registry(

@@ -62,7 +62,7 @@ class EP(Evolutionary):
             return "stagnation"
         return super().finished(monitor)
 
-    def _brood(self, population: list[Individual]) -> int:
+    def _brood(self, population: list[Individual], monitor: Monitor) -> int:
         return self.population
 
     def _immigrants(

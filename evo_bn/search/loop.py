@@ -58,7 +58,7 @@ class Evolution(Engine):
         children = toolbox.immigrants(self.population, self.monitor)
         immigrants = len(children)
         if not immigrants:
-            children = self._vary(toolbox.brood(self.population))
+            children = self._vary(toolbox.brood(self.population, self.monitor))
             self.monitor.children += len(children)
         admit(self.problem, children)
         children = self._evaluate(self._improve(children))

@@ -1,0 +1,133 @@
+"""The default search: evolution in which a local search improves every child."""
+
+import math
+import time
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Self
+
+import numpy as np
+from deap.base import Toolbox
+from pydantic import Field, PositiveInt
+
+from evo_bn.jit import Array
+from evo_bn.operators.climbing.improve import improve
+from evo_bn.operators.individual import Individual, graphs_of, scores_of, set_graphs
+from evo_bn.operators.problem import Problem
+from evo_bn.operators.registry import CHICKERING, AnyDistribution, AnyInitialiser, AnyOperator
+from evo_bn.operators.selection import keep_distinct
+from evo_bn.search.algorithm import Map
+from evo_bn.search.entries import admit
+from evo_bn.search.evolutionary import Evolutionary
+from evo_bn.search.monitor import Monitor
+from evo_bn.search.workers.pool import HALT
+
+OPERATORS = (*CHICKERING, "orphan", "isolate", "shuffle", "flip", "order_crossover", "family_exchange")
+Effort = Annotated[float, Field(gt=0)]
+# A time limit says that the user will wait.
+_PATIENCE_WITH_TIME_LIMIT = 50
+# Tiny tables get at least this unit of work, which takes some tens of milliseconds.
+_LEAST_UNIT = 50_000
+
+
+class Memetic(Evolutionary):
+    """Evolution with an order-based local search. It needs no settings and stops by itself.
+
+    `patience` and `effort` are in units of work: the local scores that the first climb requested.
+    """
+
+    population: PositiveInt = 8
+    brood: PositiveInt = 16  # children per generation, after the first few
+    operators: Annotated[tuple[AnyOperator, ...], Field(min_length=1, default=OPERATORS)]
+    distribution: Annotated[AnyDistribution, Field(default={"name": "pursuit", "credit": "improvement"})]
+    initialiser: Annotated[AnyInitialiser, Field(default="empty")]
+    patience: Effort | None = None  # stop after this much work without a better score
+    effort: Effort | None = None  # stop after this much work in all
+
+    def equip(self, toolbox: Toolbox) -> None:
+        toolbox.register("immigrants", _first_individual, toolbox)
+        toolbox.register("brood", self._brood)
+        toolbox.register("improve", Improve(toolbox.problem, toolbox.rng))
+        toolbox.register("survive", keep_distinct, k=self.population)
+        toolbox.register("finished", self._finished, toolbox.problem.variables)
+
+    def brief(self) -> Self:
+        return self.model_copy(update={"patience": self.patience or 1.0, "effort": self.effort or 2.0})
+
+    def _brood(self, population: Sequence[Individual], monitor: Monitor) -> int:
+        """Early gains are frequent, and small broods build on each of them sooner."""
+        return min(2 * len(monitor.logbook), self.brood)
+
+    def _finished(self, variables: int, monitor: Monitor) -> str | None:
+        history, timed = monitor.logbook, monitor.time_limit is not None
+        unit = max(history[0]["local_scores"], 10 * variables**2, _LEAST_UNIT)
+        found = history[bisect_left(history, monitor.best, key=lambda row: row["best"])]
+        patience = self.patience or PATIENCE * (_PATIENCE_WITH_TIME_LIMIT if timed else 1)
+        # Each child counts too, so that a run ends even where no move is possible.
+        idle = monitor.local_scores - found["local_scores"] + 500 * (monitor.children - found["children"])
+        if idle >= patience * unit:
+            return "stagnation"
+        if monitor.local_scores >= (self.effort or (math.inf if timed else EFFORT)) * unit:
+            return "effort"
+        return self.finished(monitor)
+
+
+PATIENCE, EFFORT = 15, 40
+
+
+def _first_individual(
+    toolbox: Toolbox, population: Sequence[Individual], monitor: Monitor
+) -> list[Individual]:
+    return [] if population else toolbox.population(1)
+
+
+@dataclass(frozen=True)
+class _Limits:
+    """The monitor's limits, in a form that any worker can check."""
+
+    target: float = math.inf
+    deadline: float = math.inf  # by the wall clock
+    local_scores: float = math.inf
+
+
+class Improve:
+    """The toolbox's local search."""
+
+    def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
+        self.problem, self.rng = problem, rng
+
+    def __call__(self, individual: Individual) -> Individual:
+        admit(self.problem, [individual])
+        return self.batch([individual], map, Monitor())[0]
+
+    def batch(self, children: list[Individual], map: Map, monitor: Monitor) -> list[Individual]:
+        limits = _Limits(
+            math.inf if monitor.target_score is None else monitor.target_score,
+            time.time() + (monitor.time_limit or math.inf) - monitor.seconds,
+            ((monitor.max_local_scores or math.inf) - monitor.local_scores) / len(children),
+        )
+        graphs = graphs_of(children)
+        joined = bytearray().join([child.origin for child in children])
+        origins = np.frombuffer(joined, np.uint64).reshape(graphs.shape)
+        seeds = self.rng.bit_generator.random_raw(len(children)).tolist()
+        tasks = list(zip(graphs, scores_of(children), origins, seeds, strict=True))
+        parents, scores, work = zip(*map(partial(_improve, self.problem, limits), tasks), strict=True)
+        set_graphs(children, np.array(parents), np.array(scores))
+        for child, requested in zip(children, work, strict=True):
+            child.work += requested
+        return children
+
+
+def _improve(
+    problem: Problem, limits: _Limits, task: tuple[Array, Array, Array, int]
+) -> tuple[Array, Array, int]:
+    scorer = problem.scorer
+    before = scorer.requested
+
+    def stopped() -> bool:
+        spent = scorer.requested - before >= limits.local_scores
+        return spent or time.time() >= limits.deadline or bool(HALT.get())
+
+    return *improve(problem, *task, limits.target, stopped), scorer.requested - before

@@ -1,0 +1,102 @@
+"""Try the moves near each change until none of them improves the DAG."""
+
+import numpy as np
+
+from evo_bn.bits import add, assign, fill, has, nth_entry, nth_member, remove, same, size
+from evo_bn.chance import below, permute
+from evo_bn.jit import helper, kernel
+from evo_bn.operators.climbing.refit import refit
+from evo_bn.operators.climbing.shift import acyclic_parents, shift, worth_reversing
+from evo_bn.operators.climbing.state import Climb, adopt, reorder, update_wants, wake
+from evo_bn.primitives import popcount, stack_words
+from evo_bn.scores.local import Scoring, local_score
+
+_MOVES_PER_CALL = 256
+
+
+@kernel
+def begin(scoring: Scoring, climb: Climb) -> None:
+    """Start from `climb.parents`, where the families to start at have NaN scores."""
+    fill(climb.waiting, np.uint64(0))
+    for y in range(len(climb.local)):
+        fill(climb.untried[y], np.uint64(0))
+    climb.ties[0] = 0
+    permute(climb.stream, climb.order)
+    reorder(climb)
+    for y in range(len(climb.local)):
+        if np.isnan(climb.local[y]):
+            climb.local[y] = local_score(scoring, y, climb.parents[y])
+            climb.ties[0] += int(climb.tune[3])
+            wake(climb, y)
+
+
+@kernel
+def advance(scoring: Scoring, climb: Climb, target: float, home: float) -> bool:
+    """Climb for a while. True at a local optimum, at `target`, or on coming back to the score `home`."""
+    for _ in range(_MOVES_PER_CALL):
+        # Single families settle first: it is wasted work to shift among families that are about to change.
+        arcs = 0 if size(climb.waiting) else _count_untried(climb)
+        if size(climb.waiting):
+            moved = _refit_one(scoring, climb)
+        elif arcs:
+            moved = _shift_one(scoring, climb, arcs)
+        elif _wake_unblocked(scoring, climb):
+            moved = False
+        else:
+            return True
+        if moved:
+            reorder(climb)
+            total = 0.0
+            for y in range(len(climb.local)):
+                total += climb.local[y]
+            if total >= target or total == home:
+                return True
+    return False
+
+
+@helper
+def _refit_one(scoring: Scoring, climb: Climb) -> bool:
+    v = nth_member(climb.waiting, below(climb.stream, size(climb.waiting)))
+    remove(climb.waiting, v)
+    family, candidates = stack_words(len(climb.waiting)), stack_words(len(climb.waiting))
+    acyclic_parents(climb, v, candidates)
+    assign(family, climb.parents[v])
+    score = refit(scoring, climb.constraints, v, family, candidates)
+    if same(family, climb.parents[v]):
+        return False
+    adopt(climb, v, family, score)
+    climb.ties[0] += int(climb.tune[3])
+    return True
+
+
+@helper
+def _count_untried(climb: Climb) -> int:
+    count = 0
+    for y in range(len(climb.parents)):
+        for word in range(len(climb.waiting)):
+            climb.untried[y, word] &= climb.parents[y, word] | climb.children[y, word]
+            count += popcount(climb.untried[y, word])
+    return count
+
+
+@helper
+def _shift_one(scoring: Scoring, climb: Climb, untried: int) -> bool:
+    w, v = nth_entry(climb.untried, below(climb.stream, untried))
+    remove(climb.untried[v], w)
+    tail, head = (v, w) if has(climb.parents[w], v) else (w, v)
+    if worth_reversing(scoring, climb, tail, head):
+        return shift(scoring, climb, v, w)
+    remove(climb.untried[w], v)
+    return False
+
+
+@helper
+def _wake_unblocked(scoring: Scoring, climb: Climb) -> bool:
+    """Queue the variables that want a parent which no longer descends from them."""
+    for y in range(len(climb.parents)):
+        update_wants(scoring, climb, y)
+        for word in range(len(climb.waiting)):
+            wanted = climb.wants[y, word] & climb.constraints.allowed[y, word] & ~climb.descendants[y, word]
+            if wanted and size(climb.parents[y]) < climb.constraints.max_parents:
+                add(climb.waiting, y)
+    return size(climb.waiting) > 0

@@ -1,0 +1,114 @@
+"""A DAG that is being improved, and what is kept up to date about it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evo_bn.bits import add, after, assign, empty_rows, fill, has, same, unite
+from evo_bn.graph.constraints import Constraints
+from evo_bn.graph.dag import sort_topologically
+from evo_bn.jit import Array, helper
+from evo_bn.primitives import stack_floats
+from evo_bn.scores.local import Scoring, toggle_scores
+
+_ALL = np.uint64(2**64 - 1)
+
+
+class Climb(NamedTuple):
+    """Sets are uint64 rows, one per variable unless said otherwise."""
+
+    constraints: Constraints  # with its own `allowed`, which narrows while removed arcs are held out
+    parents: Array
+    local: Array  # float64 [variable]
+    children: Array
+    descendants: Array
+    order: Array  # int64 [position]: topological
+    # The variables whose addition would raise a family's score. They outlive a climb.
+    wants: Array
+    wants_of: Array  # the family that `wants` was worked out for
+    # What is left to try.
+    waiting: Array  # one set: variables to refit
+    untried: Array  # the neighbours that a variable has yet to be moved past
+    ties: Array  # int64 [1]: moves of equal score that may still be made
+    # The families that the move under trial would change, in the order met.
+    trial_nodes: Array  # int64 [step]
+    trial_parents: Array
+    trial_local: Array  # float64 [step]
+    stream: Array
+    tune: Array
+
+
+def new_climb(constraints: Constraints) -> Climb:
+    variables, words = constraints.allowed.shape
+    return Climb(
+        constraints=constraints._replace(allowed=constraints.allowed.copy()),
+        parents=empty_rows(variables),
+        local=np.zeros(variables),
+        children=empty_rows(variables),
+        descendants=empty_rows(variables),
+        order=np.arange(variables),
+        wants=empty_rows(variables),
+        wants_of=~empty_rows(variables),
+        waiting=np.zeros(words, np.uint64),
+        untried=empty_rows(variables),
+        ties=np.zeros(1, np.int64),
+        trial_nodes=np.zeros(variables, np.int64),
+        trial_parents=empty_rows(variables),
+        trial_local=np.zeros(variables),
+        stream=np.zeros(1, np.uint64),
+        tune=TUNE,
+    )
+
+
+TUNE = np.array([1, 0.5, 2, 1, 1, 1, 0, 0], float)  # reach, rho, bias, ties, gpx, hold, unblock
+
+
+@helper
+def reorder(climb: Climb) -> None:
+    """Bring the order, the children and the descendants up to date with the parents."""
+    parents, descendants = climb.parents, climb.descendants
+    sort_topologically(parents, climb.order)
+    for y in range(len(parents)):
+        for word in range(parents.shape[1]):
+            descendants[y, word] = climb.children[y, word] = 0
+    for position in range(len(parents) - 1, -1, -1):
+        y = climb.order[position]
+        x = after(parents[y], -1)
+        while x >= 0:
+            unite(descendants[x], descendants[y])
+            add(descendants[x], y)
+            add(climb.children[x], y)
+            x = after(parents[y], x)
+
+
+@helper
+def wake(climb: Climb, y: int) -> None:
+    """After a change of y's family, try y and each of its arcs again, from both ends."""
+    add(climb.waiting, y)
+    fill(climb.untried[y], _ALL)
+    for x in range(len(climb.untried)):
+        add(climb.untried[x], y)
+
+
+@helper
+def adopt(climb: Climb, y: int, family: Array, score: float) -> None:
+    """Change a family. The caller then calls `reorder`."""
+    if not same(family, climb.parents[y]):
+        assign(climb.parents[y], family)
+        climb.local[y] = score
+        wake(climb, y)
+
+
+@helper
+def update_wants(scoring: Scoring, climb: Climb, y: int) -> None:
+    if same(climb.wants_of[y], climb.parents[y]):
+        return
+    # Whether we get here depends on the thread's earlier climbs, so it must not count as work.
+    requested, scores = scoring.requested[0], stack_floats(len(climb.parents))
+    toggle_scores(scoring, y, climb.parents[y], scores)
+    scoring.requested[0] = requested
+    assign(climb.wants_of[y], climb.parents[y])
+    fill(climb.wants[y], np.uint64(0))
+    for x in range(len(scores)):
+        if scores[x] > scores[y] and not has(climb.parents[y], x):
+            add(climb.wants[y], x)

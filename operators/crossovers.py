@@ -1,0 +1,109 @@
+"""Recombination of DAGs."""
+
+import numpy as np
+
+from evo_bn.bits import add, assign, has, same
+from evo_bn.chance import below, new_streams, permute
+from evo_bn.graph.dag import find_cycle, sort_topologically
+from evo_bn.jit import Array, helper, kernel
+from evo_bn.operators.base import NO_ENTRY_POINT, VALID, Operator
+from evo_bn.operators.problem import Problem
+from evo_bn.primitives import stack_ints, stack_words
+from evo_bn.scores.local import Scoring, local_score
+
+
+class _Crossover(Operator):
+    space = "dag"
+    recombines = True
+
+    def attempt(self, problem: Problem, graphs: Array, mates: Array, rng: np.random.Generator) -> Array:
+        before = graphs.copy()
+        for dag, mate, stream in zip(graphs, mates, new_streams(rng, len(graphs)), strict=True):
+            self.cross(problem, dag, mate, stream)
+        copied = (graphs == before).all(axis=(1, 2)) | (graphs == mates).all(axis=(1, 2))
+        return np.where(copied, NO_ENTRY_POINT, VALID)
+
+    def cross(self, problem: Problem, dag: Array, mate: Array, stream: Array) -> None:
+        raise NotImplementedError
+
+
+class OrderCrossover(_Crossover):
+    """Merge the parents' orders at random. Each variable brings its family from the order that gave it."""
+
+    def cross(self, problem: Problem, dag: Array, mate: Array, stream: Array) -> None:
+        _merge_orders(dag, mate, stream)
+
+
+class FamilyExchange(_Crossover):
+    """Take from the other parent each group of families that scores higher there."""
+
+    def cross(self, problem: Problem, dag: Array, mate: Array, stream: Array) -> None:
+        problem.scorer.run(exchange_families, dag, mate, stream, np.empty_like(dag))
+
+
+@kernel
+def _merge_orders(dag: Array, mate: Array, stream: Array) -> None:
+    ours, theirs, placed = stack_ints(len(dag)), stack_ints(len(dag)), stack_ints(len(dag))
+    permute(stream, ours)
+    sort_topologically(dag, ours)
+    assign(theirs, ours)
+    sort_topologically(mate, theirs)
+    at_ours = at_theirs = 0
+    for _ in range(len(dag)):
+        while placed[ours[at_ours]]:
+            at_ours += 1
+        while placed[theirs[at_theirs]]:
+            at_theirs += 1
+        y = ours[at_ours]
+        if below(stream, 2):
+            y = theirs[at_theirs]
+            assign(dag[y], mate[y])
+        placed[y] = 1
+
+
+@kernel
+def exchange_families(scoring: Scoring, dag: Array, donor: Array, stream: Array, spare: Array) -> float:
+    """Take over each group of the donor's families that raises the score; return the gain.
+
+    A group is one family and those that must come with it to avoid a cycle.
+    """
+    variables = len(dag)
+    order, position, group = stack_ints(variables), stack_ints(variables), stack_ints(variables)
+    tried = stack_words(dag.shape[1])
+    permute(stream, order)
+    sort_topologically(donor, order)
+    for index in range(variables):
+        position[order[index]] = index
+    permute(stream, order)
+    total = 0.0
+    for index in range(variables):
+        y, count, gain = order[index], 0, 0.0
+        if has(tried, y) or same(dag[y], donor[y]):
+            continue
+        while y >= 0:
+            gain += local_score(scoring, y, donor[y]) - local_score(scoring, y, dag[y])
+            assign(spare[y], dag[y])
+            assign(dag[y], donor[y])
+            add(tried, y)
+            group[count] = y
+            count += 1
+            y = _blocking_family(dag, donor, position)
+        if gain > 0:
+            total += gain
+        else:
+            for member in range(count):
+                assign(dag[group[member]], spare[group[member]])
+    return total
+
+
+@helper
+def _blocking_family(dag: Array, donor: Array, position: Array) -> int:
+    """The head of an arc that lies on a cycle and runs against the donor's order; -1 if there is no cycle."""
+    cycle = stack_ints(len(dag))
+    length = find_cycle(dag, cycle)
+    best = -1
+    for index in range(length):
+        y, x = cycle[index], cycle[(index + 1) % length]
+        if position[x] > position[y] and (best < 0 or has(donor[x], y)):
+            best = y
+    return best

@@ -1,0 +1,119 @@
+"""Large mutations for a local search to repair: each disturbs a connected region of the DAG."""
+
+from typing import ClassVar
+
+import numpy as np
+from pydantic import PositiveInt
+
+from evo_bn.bits import add, after, fill, has, nth_member, remove, size, subtract, unite
+from evo_bn.chance import below, new_streams, permute
+from evo_bn.graph.constraints import Constraints, permits
+from evo_bn.graph.dag import sort_topologically
+from evo_bn.jit import Array, helper, kernel
+from evo_bn.operators.base import INVALID, VALID, Operator
+from evo_bn.operators.problem import Problem
+from evo_bn.primitives import stack_ints, stack_words
+
+_ORPHAN, _ISOLATE, _SHUFFLE, _FLIP = range(4)
+
+
+class RegionMutation(Operator):
+    """Regions have 1 to `largest` variables, evenly on a log scale."""
+
+    largest: PositiveInt = 16
+
+    space = "dag"
+    kind: ClassVar[int]
+    smallest: ClassVar[int] = 1
+
+    def attempt(self, problem: Problem, graphs: Array, mates: Array, rng: np.random.Generator) -> Array:
+        largest = max(min(self.largest, problem.variables), self.smallest)
+        sizes = self.smallest * ((largest + 1) / self.smallest) ** rng.random(len(graphs))
+        before = graphs.copy()
+        _disturb(problem.constraints, self.kind, graphs, sizes, new_streams(rng, len(graphs)))
+        return np.where((graphs != before).any(axis=(1, 2)), VALID, INVALID)
+
+
+class Orphan(RegionMutation):
+    """Remove the arcs into a region."""
+
+    kind = _ORPHAN
+
+
+class Isolate(RegionMutation):
+    """Remove the arcs into and out of a region."""
+
+    kind = _ISOLATE
+
+
+class Shuffle(RegionMutation):
+    """Permute a region's places in the order, and remove the arcs that then point backwards."""
+
+    kind = _SHUFFLE
+    smallest = 2
+
+
+class Flip(RegionMutation):
+    """Permute a region's places in the order, and reverse the arcs that then point backwards."""
+
+    kind = _FLIP
+    smallest = 2
+
+
+@kernel
+def _disturb(constraints: Constraints, kind: int, graphs: Array, sizes: Array, streams: Array) -> None:
+    region = stack_words(graphs.shape[2])
+    for index in range(len(graphs)):
+        dag = graphs[index]
+        _grow_region(dag, int(sizes[index]), streams[index], region)
+        if kind == _SHUFFLE or kind == _FLIP:
+            _permute_region(constraints, dag, region, kind == _FLIP, streams[index])
+            continue
+        for y in range(len(dag)):
+            if has(region, y):
+                fill(dag[y], np.uint64(0))
+            elif kind == _ISOLATE:
+                subtract(dag[y], region)
+            unite(dag[y], constraints.required[y])
+
+
+@helper
+def _grow_region(dag: Array, wanted: int, stream: Array, region: Array) -> None:
+    border = stack_words(len(region))
+    fill(region, np.uint64(0))
+    add(border, below(stream, len(dag)))
+    while size(border) and size(region) < wanted:
+        x = nth_member(border, below(stream, size(border)))
+        add(region, x)
+        unite(border, dag[x])
+        for y in range(len(dag)):
+            if has(dag[y], x):
+                add(border, y)
+        subtract(border, region)
+
+
+@helper
+def _permute_region(constraints: Constraints, dag: Array, region: Array, flip: bool, stream: Array) -> None:
+    order, places, position = stack_ints(len(dag)), stack_ints(len(dag)), stack_ints(len(dag))
+    permute(stream, order)
+    sort_topologically(dag, order)
+    count = 0
+    for place in range(len(order)):
+        if has(region, order[place]):
+            places[count] = place
+            count += 1
+            other = places[below(stream, count)]
+            order[place], order[other] = order[other], order[place]
+    sort_topologically(constraints.required, order)
+    for place in range(len(order)):
+        position[order[place]] = place
+    for y in range(len(dag)):
+        x = after(dag[y], -1)
+        while x >= 0:
+            if position[x] > position[y]:
+                remove(dag[y], x)
+                if flip:
+                    add(dag[x], y)
+                    if not permits(constraints, x, dag[x]):
+                        remove(dag[x], y)
+            x = after(dag[y], x)
