@@ -13,6 +13,7 @@ _HOMES = {
     "distance": "graph.distance",
     "learn": "search.learning",
     "resume": "search.resuming",
+    "study": "studies.studying",
     "toolbox": "search.plugins",
     "register": "search.plugins",
     "Workers": "search.workers.workers",

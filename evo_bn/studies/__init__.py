@@ -1,0 +1,1 @@
+"""Grids of runs from one file: the runner, the statistics and the report."""

@@ -1,0 +1,42 @@
+"""The columns of a study's results."""
+
+from typing import NamedTuple
+
+SETTING = ["group", "data", "rows"]
+REPLICATE = ["repeat", "fold", "seed"]
+ARM = ["arm", "algorithm", "scored_by"]
+JUDGED_BY = "judged_by:"
+
+
+class Measure(NamedTuple):
+    title: str
+    better: int = 0  # 1 for higher and -1 for lower; with 0, arms are not ranked by it
+
+
+MEASURES = {
+    "score": Measure("Score", 1),
+    "gap": Measure("Score less the true network's"),
+    "edges": Measure("Edges"),
+    "arcs": Measure("Arcs"),
+    "links": Measure("Links"),
+    "added": Measure("Added edges", -1),
+    "deleted": Measure("Deleted edges", -1),
+    "inverted": Measure("Inverted edges", -1),
+    "hamming": Measure("Hamming distance", -1),
+    "shared_arcs": Measure("Shared arcs"),
+    "shared_links": Measure("Shared links"),
+    "kl": Measure("KL divergence", -1),
+    "kl_true": Measure("KL divergence of the true graph"),
+    "kl_empty": Measure("KL divergence of the empty graph"),
+    "log_likelihood": Measure("Held-out log-likelihood per row", 1),
+    "accuracy": Measure("Accuracy (%)", 1),
+    "population_arcs": Measure("Arcs in the last population"),
+    "population_links": Measure("Links in the last population"),
+    "generations": Measure("Generations"),
+    "children": Measure("Children"),
+    "local_scores": Measure("Local scores requested"),
+    "seconds": Measure("Seconds"),
+    "cpu_seconds": Measure("Processor seconds"),
+}
+OUTCOME = ["stop_reason", "note", "error"]
+FIXED = {*SETTING, *REPLICATE, *ARM, *MEASURES, *OUTCOME}

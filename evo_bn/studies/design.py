@@ -1,0 +1,122 @@
+"""What a study file says."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from charset_normalizer import from_path
+from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_validator
+
+from evo_bn.data.preparation import Preparation
+from evo_bn.errors import InputError
+from evo_bn.settings import Settings
+from evo_bn.studies.overlay import Given, overlaid
+
+FORMAT = 1
+MAX_CELLS = 1_000_000
+
+
+def _distinct(items: tuple[Any, ...]) -> tuple[Any, ...]:
+    if len(set(items)) < len(items):
+        raise ValueError("it lists an item twice")
+    return items
+
+
+def _listed(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+Item = TypeVar("Item")
+# One item stands for a list of one.
+Several = Annotated[tuple[Item, ...], BeforeValidator(_listed), AfterValidator(_distinct)]
+Whole = Annotated[StrictInt, Field(ge=0)]
+Count = Annotated[StrictInt, Field(ge=1)]
+
+
+class Data(Settings):
+    group: str = ""  # groups are summed up apart from each other
+    rows: Several[Count] = ()
+    repeats: Count = 1
+    seed: Whole = 1
+    shuffle: bool = True  # the columns
+    target: str | int | None = None
+
+
+class NetworkData(Data):
+    network: Annotated[Several[str], Field(min_length=1)]
+    rows: Annotated[Several[Count], Field(min_length=1)]
+    test_rows: Whole = 1000
+    kl: bool = True
+
+
+class TableData(Data):
+    table: Annotated[Several[str], Field(min_length=1)]
+    folds: Annotated[StrictInt, Field(ge=2)] = 10
+    prepare_on: Literal["training", "whole"] = "training"  # the rows that give the cuts and the states
+    preparation: Preparation = Field(default_factory=Preparation)
+
+    @model_validator(mode="after")
+    def _unweighted(self) -> Self:
+        if self.preparation.counts is not None or self.preparation.weights is not None:
+            raise InputError("A study splits a table row by row, so it takes neither counts nor weights.")
+        return self
+
+
+def _data_blocks(block: Given) -> list[Data]:
+    if ("network" in block) == ("table" in block):
+        raise InputError("Each [[data]] block needs either `network` or `table`.")
+    if "network" in block:
+        return [NetworkData(**block)]
+    if not isinstance(ways := block.get("prepare_on"), list) or not ways:
+        return [TableData(**block)]
+    groups = [f"{block.get('group', '')} prepared on {way}".strip() for way in ways]
+    return [
+        TableData(**block | {"prepare_on": way, "group": group})
+        for way, group in zip(ways, groups, strict=True)
+    ]
+
+
+class Study(Settings):
+    format: Literal[1] = 1
+    title: str = "Study"
+    folder: str = "."  # of the data, from the study file's own
+    data: Annotated[list[Given], BeforeValidator(_listed), Field(min_length=1)]
+    every_data: Given = Field(default_factory=dict)
+    arms: Annotated[list[Given], BeforeValidator(_listed), Field(min_length=1)]
+    every_arm: Given = Field(default_factory=dict)
+    seeds: Annotated[Count, Field(le=MAX_CELLS)] | Annotated[Several[Whole], Field(min_length=1)] = 1
+    compare_within: Several[str] = ()  # columns in which two arms must agree to be compared
+    judges: Several[str] = ()  # arms whose scores rank each other's networks
+    quick: Given = Field(default_factory=dict)
+
+    @property
+    def data_blocks(self) -> list[Data]:
+        return [data for block in self.data for data in _data_blocks(overlaid(self.every_data, block))]
+
+    @property
+    def seed_list(self) -> tuple[int, ...]:
+        return tuple(range(1, self.seeds + 1)) if isinstance(self.seeds, int) else self.seeds
+
+
+def read_study(path: Path, quick: bool = False) -> Study:
+    given = read_toml(path)
+    if given.get("format", FORMAT) != FORMAT:
+        raise InputError(f"{path} has the format {given['format']!r}; this release reads {FORMAT}.")
+    study = Study(**given)
+    if not quick:
+        return study
+    return Study(
+        **overlaid(
+            overlaid(given, {"seeds": 1, "data": {"repeats": 1}, "every_data": {"repeats": 1}}), study.quick
+        )
+    )
+
+
+def read_toml(path: Path) -> Given:
+    try:
+        text = from_path(path, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=100).best()
+        if text is None:
+            raise InputError("It is not text")
+        return tomllib.loads(str(text))
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None

@@ -1,0 +1,124 @@
+"""Running one cell, on any worker, and putting its outcome as JSON values."""
+
+import time
+import weakref
+from typing import Any
+
+import numpy as np
+
+from evo_bn.data.dataset import Dataset
+from evo_bn.errors import InputError
+from evo_bn.graph.cpdag import Cpdag
+from evo_bn.graph.pdag import class_of
+from evo_bn.search.learning import carry_out
+from evo_bn.search.result import Result
+from evo_bn.search.run import Run
+from evo_bn.studies.arms import Arm
+from evo_bn.studies.case import Case, Measures, case_of
+from evo_bn.studies.cells import Cell
+from evo_bn.studies.columns import JUDGED_BY
+
+Outcome = dict[str, Any]
+_POINTS = 50  # that are kept of a history
+_OPERATOR_COLUMNS = ("weight_", "validity_", "success_")
+_WARM_UP_ROWS, _WARM_UP_STEPS, _WARM_UP_SCORES = 100, 3, 10**6
+_warm: weakref.WeakSet[Arm] = weakref.WeakSet()
+
+
+def outcome_of(cell: Cell) -> Outcome:
+    try:
+        return _measured(cell, case_of(cell.source, cell.split, cell.seed))
+    except Exception as error:
+        return failure(error)
+
+
+def failure(error: BaseException) -> Outcome:
+    return {
+        "row": {"error": str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"}
+    }
+
+
+def _measured(cell: Cell, case: Case) -> Outcome:
+    _warm_up(cell.arm, case.train)
+    if case.train.complete:
+        _ = case.train.packed  # so that the first arm does not pay for all
+    run, population = _watching_population(cell.arm.run.model_copy(update={"seed": cell.seed}))
+    clock, processor = time.perf_counter(), time.thread_time()
+    result = carry_out(run, case.train, {})
+    row: Outcome = {"seconds": time.perf_counter() - clock, "cpu_seconds": time.thread_time() - processor}
+    dataset, last = result.dataset or case.train, result.logbook[-1]
+    row |= {"score": result.score, "stop_reason": result.stop_reason, "generations": last["generation"]}
+    row |= {"children": last["children"], "local_scores": last["local_scores"]}
+    row |= case.structure(_plain_class(result, run)) | _population_edges(population)
+    if case.truth:
+        row["gap"] = result.score - case.score_of(case.truth.arcs, run.score, dataset)
+    for name, score in cell.judges.items():
+        row[JUDGED_BY + name] = case.score_of(result.arcs, score, dataset)
+    try:
+        row |= case.distribution(result.arcs, dataset)
+    except InputError as error:  # A table or a query too large for memory leaves the other measures good.
+        row["note"] = str(error)
+    return {"row": row, "dag": result.arcs} | _history(result)
+
+
+def _warm_up(arm: Arm, dataset: Dataset) -> None:
+    """A few steps on a few rows load the arm's kernels, which would else count against its time."""
+    if arm not in _warm:
+        limits = {"time_limit": None, "target_score": None, "max_local_scores": _WARM_UP_SCORES}
+        stop = [lambda row: row["generation"] >= _WARM_UP_STEPS]
+        carry_out(arm.run.model_copy(update=limits), dataset.take(slice(_WARM_UP_ROWS)), {}, stop)
+        _warm.add(arm)
+
+
+def _plain_class(result: Result, run: Run) -> Cpdag:
+    """Without the orientations that only constraints force. Otherwise PC is judged by its own pattern."""
+    constrained = run.required or run.forbidden or run.tiers
+    return Cpdag.from_arcs(result.nodes, result.arcs) if constrained else result.cpdag
+
+
+def _watching_population(run: Run) -> tuple[Run, list[Any]]:
+    """The same run, and a list that holds its latest population."""
+    latest: list[Any] = []
+    if not hasattr(run.algorithm, "customise") or run.islands > 1:
+        return run, latest
+
+    def watch(toolbox: Any) -> None:
+        if own := run.algorithm.customise:  # type: ignore[attr-defined]
+            own(toolbox)
+        survive = toolbox.survive
+
+        def keep(*arguments: Any) -> list[Any]:
+            latest[:] = population = survive(*arguments)
+            return population
+
+        toolbox.register("survive", keep)
+
+    algorithm = run.algorithm.model_copy(update={"customise": watch})
+    return run.model_copy(update={"algorithm": algorithm}), latest
+
+
+def _population_edges(population: list[Any]) -> Measures:
+    if not population:
+        return {}
+    classes = [class_of(individual.parents) for individual in population]
+    arcs, link_ends = np.mean([[np.bitwise_count(rows).sum() for rows in pdag] for pdag in classes], axis=0)
+    return {"population_arcs": float(arcs), "population_links": float(link_ends / 2)}
+
+
+def _history(result: Result) -> Outcome:
+    """The best score at some generations, and the operators' means over the stretches that end there."""
+    rows = result.logbook
+    # Stretches are short at first, where most happens.
+    ends = np.unique(np.round(np.linspace(0, 1, _POINTS) ** 2 * (len(rows) - 1)).astype(int))
+    curve = {
+        name: [rows[end][name] for end in ends] for name in ("generation", "local_scores", "seconds", "best")
+    }
+    names = [name for name in rows[-1] if name.startswith(_OPERATOR_COLUMNS)]
+    values = np.array([[row.get(name, np.nan) for name in names] for row in rows], float)
+    starts = np.append(0, ends[:-1] + 1)
+    sums, counts = (
+        np.add.reduceat(part, starts) for part in (np.nan_to_num(values), np.isfinite(values) * 1)
+    )
+    with np.errstate(invalid="ignore"):
+        means = np.where(counts, (sums / counts).round(4), None)  # type: ignore[call-overload]
+    return {"curve": curve, "operators": dict(zip(names, means.T.tolist(), strict=True))}

@@ -1,0 +1,1 @@
+"""What a study shows: tables, statistics, figures and the page. Nothing here changes a cell."""

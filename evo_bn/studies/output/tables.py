@@ -1,0 +1,65 @@
+"""The tables of a study, from the outcomes of its cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from evo_bn.studies.columns import ARM, FIXED, JUDGED_BY, MEASURES, OUTCOME, REPLICATE, SETTING
+from evo_bn.studies.output import curves
+from evo_bn.studies.output.comparisons import compare, correlate
+from evo_bn.studies.output.statistics import half_width
+
+
+@dataclass(frozen=True, repr=False)
+class Tables:
+    results: pd.DataFrame  # a row per cell
+    summary: pd.DataFrame
+    comparisons: pd.DataFrame
+    correlations: pd.DataFrame
+    convergence: pd.DataFrame
+    operators: pd.DataFrame
+
+
+def tabulate(labels: list[dict[str, Any]], outcomes: list[dict[str, Any]], within: Sequence[str]) -> Tables:
+    results = _results([own | outcome["row"] for own, outcome in zip(labels, outcomes, strict=True)])
+    units, runs = _units(results), curves.by_arm(labels, outcomes)
+    return Tables(
+        results,
+        _summary(units),
+        compare(units, arm_labels(results), within),
+        correlate(results),
+        curves.convergence(runs),
+        curves.operator_curves(runs),
+    )
+
+
+def arm_labels(results: pd.DataFrame) -> pd.DataFrame:
+    return results.drop_duplicates("arm").set_index("arm", drop=False)
+
+
+def _results(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    frame = pd.DataFrame(rows)
+    judged = [column for column in frame.columns if column.startswith(JUDGED_BY)]
+    axes = [column for column in frame.columns if column not in FIXED and column not in judged]
+    measures = [name for name in MEASURES if name in frame.columns]
+    columns = [*SETTING, *REPLICATE, *ARM, *axes, *measures, *judged, *OUTCOME]
+    return frame.reindex(columns=columns).astype({"fold": "Int64"})
+
+
+def _units(results: pd.DataFrame) -> pd.DataFrame:
+    """The measures by unit: a sample or a fold, with its seeds averaged, or a seed if there is one table."""
+    table = results["repeat"].astype(str) + "/" + results["fold"].fillna(0).astype(str)
+    tables = table.groupby([results[column] for column in SETTING]).transform("nunique")
+    unit = table.where(tables > 1, results["seed"].astype(str))
+    measures = [name for name in MEASURES if name in results.columns]
+    return results.assign(unit=unit).groupby([*SETTING, "arm", "unit"], sort=False)[measures].mean()
+
+
+def _summary(units: pd.DataFrame) -> pd.DataFrame:
+    values = units.melt(var_name="measure", ignore_index=False).dropna().reset_index()
+    by_arm = values.astype({"value": float}).groupby([*SETTING, "measure", "arm"], sort=False)["value"]
+    summary = by_arm.agg(n="count", mean="mean", sd="std", min="min", max="max").reset_index()
+    half = half_width(summary["sd"].to_numpy(), summary["n"].to_numpy())
+    return summary.assign(low=summary["mean"] - half, high=summary["mean"] + half)

@@ -1,0 +1,68 @@
+"""From a study file to its folder of results."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+from pydantic import PositiveInt
+
+from evo_bn.errors import unknown
+from evo_bn.search.workers.workers import Backend
+from evo_bn.settings import Settings
+from evo_bn.studies.arms import arms_of
+from evo_bn.studies.cells import cells_of
+from evo_bn.studies.design import read_study
+from evo_bn.studies.output.tables import Tables, tabulate
+from evo_bn.studies.output.writing import write_reports
+from evo_bn.studies.runner import Progress, run_cells
+from evo_bn.studies.store import Store
+
+
+@dataclass(frozen=True, repr=False)
+class StudyResult(Tables):
+    folder: Path
+    reused: int  # the cells that an earlier run had finished
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        return self.results[self.results["error"].notna()]
+
+    def __repr__(self) -> str:
+        return f"<Study of {len(self.results):,} cells, {len(self.failures):,} failed, in {self.folder}>"
+
+
+class Running(Settings):
+    jobs: PositiveInt
+    backend: Backend
+
+
+def study(
+    file: str | PathLike[str],
+    out: str | PathLike[str],
+    *,
+    jobs: int = 1,
+    backend: str = "processes",
+    quick: bool = False,
+    folder: str | PathLike[str] | None = None,
+    progress: Progress | None = None,
+) -> StudyResult:
+    """Run the study in a TOML file, and write its tables, figures and report to `out`.
+
+    Cells that `out` holds already are not run again. `quick` chooses the study's quick form, `folder` is
+    where its data files are, and `progress` is called with the number of cells done and the number of all.
+    """
+    running, path = Running(jobs=jobs, backend=backend), Path(file).expanduser()
+    design = read_study(path, quick)
+    arms = arms_of(design)
+    known = list(dict.fromkeys(column for arm in arms for column in arm.labels))
+    for column in set(design.compare_within) - set(known):
+        raise unknown("column to compare within", column, known)
+    home = path.parent / Path(design.folder).expanduser() if folder is None else Path(folder).expanduser()
+    cells = cells_of(design, arms, home)
+    store = Store(Path(out).expanduser())
+    outcomes, reused = run_cells(cells, store, running.jobs, running.backend, progress or (lambda *_: None))
+    tables = tabulate([cell.labels for cell in cells], outcomes, design.compare_within)
+    title = f"{design.title} (quick form)" if quick else design.title
+    store.replace_reports(write_reports(tables, title, design.compare_within, store.folder))
+    return StudyResult(**vars(tables), folder=store.folder, reused=reused)
