@@ -131,10 +131,10 @@ def _sum(scoring: Scoring, kind: float, counts: Array, latest: Array) -> float:
 
 
 @helper
-def _list(members: int, out: Array) -> Array:
+def _list(members: int, out: Array) -> int:
     word = stack_words(1)
     word[0] = members
-    return out[: list_members(word, out)]
+    return list_members(word, out)
 
 
 @helper
@@ -147,7 +147,8 @@ def _configurations(scoring: Scoring, tables: Tables, members: int, listed: Arra
 @helper
 def _note_margins(scoring: Scoring, tables: Tables, members: int, counts: Array, latest: Array) -> None:
     """Keep the set's sum for each family of which it is the parents."""
-    configurations = _configurations(scoring, tables, members, _list(members, stack_ints(64)))
+    listed = stack_ints(64)
+    configurations = _configurations(scoring, tables, members, listed[: _list(members, listed)])
     for y in range(len(tables.families)):
         if not members >> y & 1:
             kind = term_kinds(scoring.formula, configurations, scoring.packed.arities[y])[1]
@@ -166,7 +167,7 @@ def _own_score(
         return tables.complete[members] - tables.complete[others]
     if len(counts):
         family, numbers = stack_ints(64), scoring.cache.numbers
-        parents = _list(others, family)
+        parents = family[: _list(others, family)]
         family[len(parents)] = y
         configurations = _configurations(scoring, tables, others, parents)
         joint, margin = term_kinds(scoring.formula, configurations, scoring.packed.arities[y])
