@@ -5,11 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from evo_bn.bits import to_flags, to_rows, to_set
+from evo_bn.graph.constraints import breaches
 from evo_bn.jit import Array
 from evo_bn.operators.crpdag import Edit, edited, valid_moves
 from evo_bn.operators.problem import Problem
 from evo_bn.scores.local import toggle_scores
 from evo_bn.search.baselines.base import Baseline, Progress
+
+MOST_CELLS = 1 << 24  # in all tables together
 
 
 class FocusedSearch(Baseline):
@@ -20,9 +23,16 @@ class FocusedSearch(Baseline):
         while rows is not None:
             dag = to_flags(rows, problem.variables)
             progress.visit(rows, prices.move_to(rows))
-            allowed = (problem.in_space(to_rows(better)) for better in prices.improvements(dag))
-            rows = next((found for found in allowed if found is not None), None)
+            allowed = (better for better in prices.improvements(dag) if _is_allowed(problem, better))
+            rows = next(map(to_rows, allowed), None)
         return "local_optimum"
+
+
+def _is_allowed(problem: Problem, dag: Array) -> bool:
+    # K2 and BDeu charge nothing for configurations that never occur, but the fitted tables hold them all.
+    log_arities = np.log(problem.scorer.dataset.packed.arities)
+    fits = np.logaddexp.reduce(dag @ log_arities + log_arities) <= np.log(MOST_CELLS)
+    return fits and not breaches(problem.constraints, to_rows(dag)).any()
 
 
 class _Prices:
