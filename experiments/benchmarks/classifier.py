@@ -41,7 +41,9 @@ def naive_bayes(fitted: BayesNetClassifier, train: pd.DataFrame, test: pd.DataFr
     known, new = (network.recipe.apply(part).codes for part in (train, test))
     model = CategoricalNB(min_categories=network.arities[:-1]).fit(np.maximum(known[:-1].T, 0), known[-1])
     # An unseen label says nothing, as in our classifier; CategoricalNB.predict would refuse it.
-    logs = sum(table[:, codes] * (codes >= 0) for table, codes in zip(model.feature_log_prob_, new, strict=False))
+    logs = sum(
+        table[:, codes] * (codes >= 0) for table, codes in zip(model.feature_log_prob_, new, strict=False)
+    )
     return float(np.mean((logs.T + model.class_log_prior_).argmax(axis=1) == new[-1]))
 
 

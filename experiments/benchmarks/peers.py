@@ -28,7 +28,7 @@ class Outcome:
         )
 
 
-def _timed(search: Callable[[], Any], clock: Clock) -> tuple[Any, float]:
+def timed(search: Callable[[], Any], clock: Clock) -> tuple[Any, float]:
     started = clock()
     return search(), clock() - started
 
@@ -45,7 +45,7 @@ def pybnesian_hc(frame: pd.DataFrame, clock: Clock = time.perf_counter) -> Outco
     batch = pa.RecordBatch.from_pandas(frame.apply(lambda cells: cells.cat.rename_categories(str)))
     score, start = pbn.BDe(batch, 1.0), pbn.DiscreteBN(list(frame))
     search = pbn.GreedyHillClimbing()
-    found, seconds = _timed(lambda: search.estimate(pbn.ArcOperatorSet(), score, start), clock)
+    found, seconds = timed(lambda: search.estimate(pbn.ArcOperatorSet(), score, start), clock)
     return Outcome(tuple(found.arcs()), (), seconds, is_dag=True)
 
 
@@ -67,14 +67,14 @@ def pyagrum_hc(frame: pd.DataFrame, clock: Clock = time.perf_counter) -> Outcome
     learner.useGreedyHillClimbing()
     learner.useScoreBDeu()
     learner.useNoPrior()
-    found, seconds = _timed(learner.learnDAG, clock)
+    found, seconds = timed(learner.learnDAG, clock)
     return Outcome(_named(learner, found.arcs()), (), seconds, is_dag=True)
 
 
 def pyagrum_miic(frame: pd.DataFrame, clock: Clock = time.perf_counter) -> Outcome:
     learner = _pyagrum_learner(frame)
     learner.useMIIC()
-    found, seconds = _timed(learner.learnDAG, clock)
+    found, seconds = timed(learner.learnDAG, clock)
     return Outcome(_named(learner, found.arcs()), (), seconds, is_dag=True)
 
 
@@ -84,7 +84,7 @@ def pyagrum_pc(frame: pd.DataFrame, clock: Clock = time.perf_counter) -> Outcome
     learner.useG2Test()
     learner.setPCAlpha(PC_LEVEL)
     learner.setPCStable(True)
-    found, seconds = _timed(learner.learnPDAG, clock)
+    found, seconds = timed(learner.learnPDAG, clock)
     return Outcome(_named(learner, found.arcs()), _named(learner, found.edges()), seconds)
 
 
@@ -92,7 +92,7 @@ def _andrey(method: str, frame: pd.DataFrame, clock: Clock, **settings: Any) -> 
     import andrey
 
     codes = _codes(frame)
-    found, seconds = _timed(lambda: getattr(andrey, method)(codes, **settings), clock)
+    found, seconds = timed(lambda: getattr(andrey, method)(codes, **settings), clock)
     edges = found.structure.oriented_edges()
     arcs = tuple((x, y) for x, y, kind in edges if kind == "directed")
     return Outcome(arcs, tuple((x, y) for x, y, kind in edges if kind != "directed"), seconds)
