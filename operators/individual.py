@@ -1,6 +1,7 @@
 """The individual, for DEAP's algorithms and ours."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,11 @@ from evo_bn.jit import Array
 
 
 class Fitness(base.Fitness):
+    __slots__ = ("wvalues",)  # spares each child a dictionary
     weights = (1.0,)
+
+    def __init__(self, values: tuple[float, ...] = ()) -> None:
+        self.wvalues = tuple(values)
 
 
 class Individual:
@@ -110,26 +115,34 @@ def fitness_of(individuals: Sequence[Individual]) -> Array:
 
 def graphs_of(individuals: Sequence[Individual]) -> Array:
     """A copy of the parent sets [individual, variable, word]."""
-    joined = bytearray().join([individual.genes for individual in individuals])
-    return np.frombuffer(joined, np.uint64).reshape(len(individuals), individuals[0].variables, -1)
+    joined, variables = (
+        bytearray().join([individual.genes for individual in individuals]),
+        individuals[0].variables,
+    )
+    return np.ndarray((len(individuals), variables, (variables + 63) // 64), np.uint64, joined)
 
 
 def scores_of(individuals: Sequence[Individual]) -> Array:
     """A copy of the local scores [individual, variable]."""
     joined = bytearray().join([individual.scores for individual in individuals])
-    return np.frombuffer(joined).reshape(len(individuals), -1)
+    return np.ndarray((len(individuals), individuals[0].variables), float, joined)
 
 
 def set_graphs(individuals: Sequence[Individual], graphs: Array, scores: Array | None = None) -> None:
     """Without `scores`, the families that differ are marked as changed."""
     if scores is None:
         scores = scores_of(individuals)
-        scores[(graphs != graphs_of(individuals)).any(axis=2)] = np.nan
+        changed = np.flatnonzero(graphs != graphs_of(individuals)) // graphs.shape[2]
+        scores.put(changed, np.nan)
     for individual, genes, local in zip(individuals, as_bytes(graphs), as_bytes(scores), strict=True):
         individual.genes, individual.scores = genes, local
         individual.fitness.wvalues = ()
 
 
 def as_bytes(batch: Array) -> list[bytes]:
-    flat = np.ascontiguousarray(batch).reshape(len(batch), -1)
-    return flat.view(f"V{flat[0].nbytes}").ravel().tolist()
+    return np.frombuffer(np.ascontiguousarray(batch), _blob(batch.nbytes // len(batch))).tolist()
+
+
+@cache
+def _blob(size: int) -> np.dtype:
+    return np.dtype(f"V{size}")

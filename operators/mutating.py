@@ -4,7 +4,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from evo_bn.bits import assign_rows, empty_rows
+from evo_bn.bits import assign_rows, empty_rows, same
 from evo_bn.chance import below, new_streams
 from evo_bn.graph.pdag import Pdag, complete, empty_pdag
 from evo_bn.jit import Array, helper, kernel
@@ -12,11 +12,12 @@ from evo_bn.operators.arc_moves import ADD_ARC, change_arc, reverse_covered_arcs
 from evo_bn.operators.base import INVALID, NO_ENTRY_POINT, VALID, Operator
 from evo_bn.operators.entry_points import NO_MOVE, draw_move
 from evo_bn.operators.moves import apply, is_valid
-from evo_bn.operators.problem import Problem, Space, settle
+from evo_bn.operators.problem import Problem, Space, fingerprint, settle
 from evo_bn.primitives import stack_words
 
 IN_PYTHON = -1  # the code of an operator that the kernel draws but cannot apply
 NONE_LEFT = -1  # in place of an operator's index
+_MOST_KNOWN, _KNOWN_BYTES = 256, 1 << 22
 
 
 class Mutator(NamedTuple):
@@ -25,6 +26,7 @@ class Mutator(NamedTuple):
     codes: Array  # int64 [operator]
     reversals: Array  # int64 [operator]: the most covered arcs that it reverses first
     outcomes: Array  # int64 [operator, outcome]: a running count
+    known: Array  # uint64 [slot, (DAG, its class's parents, its links), variable, word]
     pdag: Pdag
     dag: Array
 
@@ -34,7 +36,9 @@ def new_mutator(variables: int, operators: list[Operator]) -> Mutator:
     codes = np.where(compiled, [getattr(operator, "code", 0) for operator in operators], IN_PYTHON)
     reversals = np.array([getattr(operator, "reversals", 0) for operator in operators], np.int64)
     outcomes = np.zeros((len(operators), 3), np.int64)
-    return Mutator(codes, reversals, outcomes, empty_pdag(variables), empty_rows(variables))
+    dag = empty_rows(variables)
+    known = np.zeros((min(_KNOWN_BYTES // (3 * dag.nbytes) + 1, _MOST_KNOWN), 3, *dag.shape), np.uint64)
+    return Mutator(codes, reversals, outcomes, known, empty_pdag(variables), dag)
 
 
 class CompiledMutation(Operator):
@@ -58,7 +62,7 @@ def mutate(
     """
     chosen = stack_words(graphs.shape[2])
     for index in range(len(graphs)):
-        graph, stream, completed = graphs[index], streams[index], False
+        graph, stream = graphs[index], streams[index]
         drawn[index] = NONE_LEFT
         for _ in range(most):
             operator = _draw(weights[index], stream)
@@ -71,14 +75,12 @@ def mutate(
                 reverse_covered_arcs(space.constraints, mutator.reversals[operator], mutator.dag, stream)
                 outcome = change_arc(space.constraints, code, mutator.dag, stream)
             else:
-                if not completed:
-                    complete(graph, mutator.pdag)
-                move, completed = draw_move(mutator.pdag, code, stream, chosen), True
+                _recall_class(mutator.known, graph, mutator.pdag)
+                move = draw_move(mutator.pdag, code, stream, chosen)
                 if move.kind == NO_MOVE:
                     outcome = NO_ENTRY_POINT
                 elif is_valid(mutator.pdag, move):
                     apply(mutator.pdag, move)
-                    completed = False
                     outcome = VALID if settle(space, mutator.pdag, graph, mutator.dag) else INVALID
             mutator.outcomes[operator, outcome] += 1
             if outcome == NO_ENTRY_POINT:
@@ -87,6 +89,19 @@ def mutate(
                 assign_rows(graph, mutator.dag)
                 drawn[index] = operator
                 break
+
+
+@helper
+def _recall_class(known: Array, dag: Array, cpdag: Pdag) -> None:
+    """`complete`, remembered: most parents have had children before. An unused slot holds the empty graph."""
+    slot, row = known[fingerprint(dag) % np.uint64(len(known))], 0
+    while row < len(dag) and same(slot[0, row], dag[row]):
+        row += 1
+    if row < len(dag):
+        assign_rows(slot[0], dag)
+        complete(dag, Pdag(slot[1], slot[2]))
+    assign_rows(cpdag.parents, slot[1])
+    assign_rows(cpdag.links, slot[2])
 
 
 @helper

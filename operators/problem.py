@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from evo_bn.bits import assign, empty_rows
+from evo_bn.chance import scramble
 from evo_bn.graph.constraints import Constraints, breaches, unconstrained
 from evo_bn.graph.dag import sort_topologically
 from evo_bn.graph.encoding import Names
@@ -88,7 +89,19 @@ def settle(space: Space, pdag: Pdag, near: Array, dag: Array) -> bool:
     assign(preference, space.preference)
     if not space.classes:
         sort_topologically(near, preference)
-    if not extend(pdag, preference, space.free, dag):
+    obeys = extend(pdag, preference, space.constraints, dag)
+    if not obeys and not extend(pdag, preference, space.free, dag):
         return False
+    links = fingerprint(pdag.links)
     complete(dag, pdag)
-    return extend(pdag, preference, space.constraints, dag)
+    # More often than not the edit left a CPDAG, whose member we have already.
+    return obeys if fingerprint(pdag.links) == links else extend(pdag, preference, space.constraints, dag)
+
+
+@helper
+def fingerprint(rows: Array) -> Array:
+    total = np.uint64(0)
+    for row in range(rows.shape[0]):
+        for word in range(rows.shape[1]):
+            total += scramble(rows[row, word] ^ scramble(np.uint64(row * rows.shape[1] + word)))
+    return total

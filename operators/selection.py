@@ -14,7 +14,7 @@ def tournament(
     population: Sequence[Individual], k: int, *, rng: np.random.Generator, size: int = 2
 ) -> list[Individual]:
     """DEAP's tournament, but on our generator instead of the global one."""
-    entrants = rng.integers(len(population), size=(k, size))
+    entrants = _below(len(population), (k, size), rng)
     winners = entrants[np.arange(k), fitness_of(population)[entrants].argmax(axis=1)]
     return [population[index] for index in winners.tolist()]
 
@@ -52,12 +52,18 @@ def new_only(population: Sequence[Individual], children: Sequence[Individual]) -
     return [child for child in children if first[child.genes] is child]
 
 
+def _below(limit: int, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    """For a few numbers, several times as fast as `rng.integers`."""
+    return (rng.random(shape) * limit).astype(np.intp)
+
+
 def other_parents(
     population: Sequence[Individual], children: Sequence[Individual], *, rng: np.random.Generator
 ) -> list[Individual]:
     """A mate for each child: the first from a random place on that differs from it, if any does."""
     size = len(population)
+    starts = _below(size, (len(children),), rng).tolist()
     return [
         next((mate for step in range(size) if (mate := population[(start + step) % size]) != child), child)
-        for child, start in zip(children, rng.integers(size, size=len(children)).tolist(), strict=True)
+        for child, start in zip(children, starts, strict=True)
     ]

@@ -34,6 +34,7 @@ class Variation:
         self.recombines = np.array([operator.recombines for operator in self.operators])
         self.state = distribution.begin(self.names)
         self._mutator = new_mutator(problem.variables, self.operators)
+        self._eligible = 1.0 - self.recombines, 1.0 * self.recombines  # to mutate, and to cross
         self._crosses = bool(self.recombines.any())
         self._in_python = np.flatnonzero(self._mutator.codes == IN_PYTHON).tolist()
         self._columns = [
@@ -48,8 +49,7 @@ class Variation:
                 child.operator = None
             return
         weights = self.distribution.for_children(self.state, children, self.rng)
-        weights = np.multiply(weights, self.recombines == (mates is not None), dtype=float, order="C")
-        weights = weights.reshape(len(children), len(self.operators))
+        weights = (weights * self._eligible[mates is not None]).reshape(len(children), len(self.operators))
         graphs = graphs_of(children)
         made_by = self._draw(graphs, weights)
         if self._in_python:

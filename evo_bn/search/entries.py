@@ -1,5 +1,6 @@
 """The built-in toolbox entries. Each works on one individual, as DEAP expects, and offers a `batch` form."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -112,12 +113,13 @@ class Evaluate:
         return self.batch([individual], map)[0]
 
     def batch(self, individuals: Sequence[Individual], map: Map) -> list[tuple[float]]:
-        graphs, scores = graphs_of(individuals), scores_of(individuals)
-        if np.isnan(scores).any():
-            scores = self._fill(graphs, scores, map)
+        scores = scores_of(individuals)
+        if math.isnan(sum(totals := scores.sum(axis=1).tolist())):
+            scores = self._fill(graphs_of(individuals), scores, map)
+            totals = scores.sum(axis=1).tolist()
             for individual, local in zip(individuals, as_bytes(scores), strict=True):
                 individual.scores = local
-        return list(zip(scores.sum(axis=1).tolist()))
+        return list(zip(totals))
 
     def _fill(self, graphs: Array, scores: Array, map: Map) -> Array:
         jobs = self.problem.jobs

@@ -1,6 +1,7 @@
 """Populations that evolve apart, each a task for the workers, and pass their best round a ring."""
 
 import math
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -30,7 +31,7 @@ class _Epoch:
 
     island: Snapshot
     migrants: Sequence[Individual]
-    time_limit: float | None
+    deadline: float | None  # by the wall clock, as the task may wait for a worker
     target_score: float | None
     max_local_scores: int | None
 
@@ -71,13 +72,13 @@ class Islands(Engine):
 
     def _epoch(self, index: int, sharers: int) -> _Epoch:
         monitor, island = self.monitor, self._islands[index]
-        seconds = None if monitor.time_limit is None else monitor.time_limit - monitor.seconds
+        deadline = None if monitor.time_limit is None else time.time() + monitor.time_limit - monitor.seconds
         budget = monitor.max_local_scores
         if budget is not None:
             spent = island.history[-1]["local_scores"] if island.history else 0
             budget = spent + math.ceil((budget - monitor.local_scores) / sharers)
         migrants = keep_best(self._islands[index - 1].population, (), self._migrants)
-        return _Epoch(island, migrants, seconds, monitor.target_score, budget)
+        return _Epoch(island, migrants, deadline, monitor.target_score, budget)
 
     def _record(self, new_rows: Sequence[Sequence[Row]]) -> None:
         """A row per generation: the best of all islands, their summed work, and the mean of the rest."""
@@ -100,8 +101,8 @@ def _live(algorithm: "Evolutionary", problem: Problem, epoch: _Epoch) -> tuple[S
     """The island after the epoch, and the full rows of its new generations."""
     island, monitor = epoch.island, Monitor(None, epoch.target_score, epoch.max_local_scores)
     monitor.resume(island.history)
-    if epoch.time_limit is not None:
-        monitor.time_limit = monitor.seconds + epoch.time_limit
+    if epoch.deadline is not None:
+        monitor.time_limit = monitor.seconds + epoch.deadline - time.time()
     toolbox = algorithm.toolbox(problem, np.random.default_rng(0))
     evolution = Evolution(toolbox, monitor)
     evolution.restore([island])

@@ -31,7 +31,7 @@ class Engine:
         while not self.hall or not monitor.stopped():
             self.step()
             # A step that was stopped may have been cut short, so a resumed run takes it again.
-            if checkpoint and not monitor.stop_reason:
+            if checkpoint and not monitor.stopped():
                 checkpoint.offer(self.snapshots(), monitor.logbook)
 
     def step(self) -> None:

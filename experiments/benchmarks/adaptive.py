@@ -14,7 +14,6 @@ from pathlib import Path
 import numpy as np
 
 import evo_bn
-from evo_bn.operators.registry import CHICKERING
 
 TABLES = ("alarm", "insurance", "hailfinder")
 SCHEMES = {

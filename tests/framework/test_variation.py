@@ -1,7 +1,7 @@
 """The DAG mutations and path relinking, against brute force on four variables."""
 
 from functools import cache
-from itertools import combinations, permutations, product
+from itertools import combinations, pairwise, permutations, product
 
 import networkx
 import numpy as np
@@ -96,7 +96,7 @@ def test_relinking_takes_valid_moves_toward_the_mate_and_keeps_the_best(dags, ov
         start, goal = (problem.in_space(encode(everything[index])) for index in rng.integers(543, size=2))
         path = relink.path(problem, start, goal, new_streams(np.random.default_rng(seed), 1)[0])
         steps, target = list(map(decode, path)), classes()[decode(goal)]
-        for before, after in zip(steps, steps[1:], strict=False):
+        for before, after in pairwise(steps):
             assert classes()[after] in one_move(before) - {classes()[before], target}
             assert classes()[after][0] ^ target[0] <= classes()[before][0] ^ target[0]
         arrivals += target in one_move(steps[-1]) | {classes()[steps[-1]]}
