@@ -80,8 +80,6 @@ def arms_of(study: Study) -> list[Arm]:
 
 def _expand(block: Given) -> Iterator[Arm]:
     for key in block:
-        if key in _NOT_FOR_ARMS:
-            raise InputError(f"An arm cannot set {key!r}. Seeds are the study's, and workers the command's.")
         if key not in Grid.model_fields and key not in Run.model_fields:
             raise unknown("setting of an arm", key, [*Grid.model_fields, *Run.model_fields])
     grid = Grid(**{key: value for key, value in block.items() if key in Grid.model_fields})
@@ -131,7 +129,7 @@ def _nested(path: tuple[str, ...], value: Any) -> Given:
 
 def _label(key: str, value: Any) -> str:
     if isinstance(value, dict):
-        return " ".join(item if name == "name" else f"{name}={item}" for name, item in value.items())
+        return " ".join(str(item) if name == "name" else f"{name}={item}" for name, item in value.items())
     return value if isinstance(value, str) else f"{key}={value}"
 
 
@@ -154,6 +152,8 @@ def _arm(name: str | None, choices: dict[str, str], settings: Given) -> Arm:
 
 
 def _run(settings: Given) -> Run:
+    for key in settings.keys() & _NOT_FOR_ARMS:
+        raise InputError(f"An arm cannot set {key!r}. Seeds are the study's, and workers the command's.")
     parts = {key: overlaid({"name": Run.model_fields[key].default}, settings.get(key, {})) for key in _PARTS}
     algorithm = overlaid({}, parts["algorithm"])
     if isinstance(algorithm, dict) and str(algorithm["name"]).lower() == "classifier":

@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from evo_bn.errors import InputError, unknown
+from evo_bn.graph.constraints import build_constraints
+from evo_bn.graph.encoding import Names
 from evo_bn.scores.base import Score
 from evo_bn.search.record import installed_versions
 from evo_bn.settings import Settings
@@ -65,8 +67,8 @@ def cells_of(study: Study, arms: list[Arm], folder: Path) -> list[Cell]:
 def _sources(study: Study, arms: list[Arm], folder: Path) -> list[tuple[Source, list[Split]]]:
     room, found = MAX_CELLS // len(arms) // len(study.seed_list), []
     for source in _load(study, folder):
-        if source.target is None and any(isinstance(arm.run.algorithm, Classifier) for arm in arms):
-            raise InputError(f"The classifier needs a `target` in the [[data]] block of {source.name}.")
+        for arm in arms:
+            _check_fit(arm, source)
         splits = list(islice(source.splits(), room + 1))
         if (room := room - len(splits)) < 0:
             raise InputError(f"The study has more than {MAX_CELLS:,} cells, which is the limit.")
@@ -78,6 +80,16 @@ def _sources(study: Study, arms: list[Arm], folder: Path) -> list[tuple[Source, 
     if count > 1:
         raise InputError(f"{name} is listed twice with {split.rows:,} rows. Give each its own `group`.")
     return found
+
+
+def _check_fit(arm: Arm, source: Source) -> None:
+    run = arm.run
+    if source.target is None and isinstance(run.algorithm, Classifier):
+        raise InputError(f"The classifier needs a `target` in the [[data]] block of {source.name}.")
+    if run.required or run.forbidden or run.tiers:
+        build_constraints(
+            Names(source.variables), run.required, run.forbidden, run.tiers or (), run.max_parents
+        )
 
 
 def _load(study: Study, folder: Path) -> Iterator[Source]:

@@ -32,6 +32,7 @@ class Folded(Source):
                 settings = settings.model_copy(update={"categorical": (*settings.categorical, self.target)})
         recipe, codes, _, _ = prepare(table, settings.model_copy(update={"missing": "em"}))
         # Which columns are variables is settled once, so that all folds have the same.
+        self.variables = recipe.names
         self._settings = settings.model_copy(update={"columns": recipe.names})
         self._numeric = [rule for rule in recipe.rules if self._is_cut(rule)]
         classes = codes[0] * 0 if self.target is None else codes[Names(recipe.names).index(self.target)]

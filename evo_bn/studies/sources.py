@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ class Source:
 
     data: Data
     name: str
+    variables: tuple[Hashable, ...]
     digest: str  # of the content
     truth: Network | None = None
     target: Label | None = None
@@ -59,6 +60,7 @@ class Sampled(Source):
         bundled = name.lower() in BUNDLED and not (folder / name).is_file()
         self.truth = Network.load(BUNDLED[name.lower()] if bundled else find_file(name, folder))
         self.data, self.name, self.target = data, short_name(name), data.target
+        self.variables = self.truth.names
         self.digest = hashlib.sha256(json.dumps(self.truth.to_json()).encode()).hexdigest()
         if self.target is not None:
             self.truth.index(self.target)
@@ -88,5 +90,4 @@ def find_file(name: str, folder: Path) -> Path:
 
 
 def short_name(name: str) -> str:
-    """A file's name without its ending, but with the folders that the study gives."""
-    return name.removesuffix(".gz").removesuffix(Path(name.removesuffix(".gz")).suffix)
+    return Path(name.removesuffix(".gz")).stem

@@ -1,0 +1,20 @@
+"""Every study under experiments/ runs in its quick form."""
+
+from pathlib import Path
+
+import pytest
+
+import evo_bn
+from evo_bn.studies.design import TableData, read_study
+
+STUDIES = sorted((Path(__file__).parents[2] / "experiments/studies").glob("*.toml"))
+
+
+@pytest.mark.parametrize("file", STUDIES, ids=lambda file: file.stem)
+def test_the_quick_form_runs(file, tmp_path, request, undrawn):
+    needs_tables = isinstance(read_study(file).data_blocks[0], TableData)
+    folder = request.getfixturevalue("shared") / "classification" if needs_tables else None
+    result = evo_bn.study(file, tmp_path, quick=True, folder=folder)
+    assert list(result.failures["error"]) == []
+    assert result.results["accuracy" if needs_tables else "hamming"].notna().all()
+    assert len(result.comparisons)

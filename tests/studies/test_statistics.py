@@ -1,0 +1,69 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from evo_bn.studies.output.statistics import differences, holm, wilcoxon
+from evo_bn.studies.output.tables import tabulate
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_wilcoxon_agrees_with_scipy(seed):
+    rng = np.random.default_rng(seed)
+    distinct, many = rng.normal(0.4, size=25), rng.integers(-4, 6, 300)
+    assert wilcoxon(distinct) == pytest.approx(stats.wilcoxon(distinct, method="exact").pvalue)
+    assert wilcoxon(many) == pytest.approx(stats.wilcoxon(many).pvalue)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_wilcoxon_is_exact_under_ties(seed):
+    tied = np.random.default_rng(seed).integers(-2, 4, 10)
+    ranks = stats.rankdata(abs(tied[tied != 0]))
+    signs = np.arange(2 ** len(ranks))[:, None] >> np.arange(len(ranks)) & 1
+    seen = abs(ranks[tied[tied != 0] > 0].sum() - ranks.sum() / 2)
+    assert wilcoxon(tied) == pytest.approx(np.mean(abs(signs @ ranks - ranks.sum() / 2) >= seen))
+
+
+def test_holm_steps_down():
+    assert holm(np.array([0.01, 0.04, 0.03, 0.005, 0.9])) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.9])
+
+
+def test_rounding_noise_is_a_tie_and_a_gap_is_no_pair():
+    first, second = np.array([-1e5 + 1e-10, 2, np.nan]), np.array([-1e5, 1, 3])
+    assert differences(first, second).tolist() == [0, 1]
+
+
+def tables_of(frame):
+    labels = {"group": "", "data": "d", "rows": 9, "repeat": 1, "fold": None, "seed": 1, "algorithm": "x"}
+    rows = [labels | {"scored_by": "bic"} | row for row in pd.DataFrame(frame).to_dict("records")]
+    return tabulate(rows, [{"row": {}}] * len(rows), ())
+
+
+def test_seeds_on_one_sample_count_once():
+    hamming = [1, 3, 5, 7, 9, 17]
+    summary = tables_of(
+        {"arm": "a", "repeat": [1, 1, 2, 2, 3, 3], "seed": [1, 2] * 3, "hamming": hamming}
+    ).summary
+    interval = stats.ttest_1samp([2, 6, 13], 0).confidence_interval()
+    assert summary.loc[0, ["n", "mean", "low", "high"]].tolist() == pytest.approx([3, 7, *interval])
+
+
+def test_wins_follow_each_measure_and_never_mix_scores():
+    frame = {"arm": [*"aaabbbccc"], "seed": [1, 2, 3] * 3, "scored_by": ["bic"] * 6 + ["k2"] * 3}
+    values = [1, 1, 5, 2, 2, 5, 0, 0, 0]
+    table = tables_of(frame | {"hamming": values, "score": values}).comparisons
+    counts = {
+        (row.measure, row.arm, row.other): (row.wins, row.ties, row.losses) for row in table.itertuples()
+    }
+    assert counts == {
+        ("score", "a", "b"): (0, 1, 2),
+        ("hamming", "a", "b"): (2, 1, 0),
+        ("hamming", "a", "c"): (0, 0, 3),
+        ("hamming", "b", "c"): (0, 0, 3),
+    }
+
+
+def test_a_judge_correlates_as_spearman_says():
+    scores, hamming = [5, 3, 4, 1], [1, 2, 2, 9]
+    table = tables_of({"arm": [*"abcd"], "judged_by:a": scores, "hamming": hamming}).correlations
+    assert table["spearman"].item() == pytest.approx(-stats.spearmanr(scores, hamming).statistic)
