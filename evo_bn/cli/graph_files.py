@@ -1,11 +1,12 @@
 """A graph named on the command line, wherever it is kept."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from evo_bn.data.escaping import unescape
-from evo_bn.data.labels import listed
+from evo_bn.data.labels import identity, listed
 from evo_bn.data.preparation import Reading
 from evo_bn.data.reading import read_columns
 from evo_bn.errors import InputError
@@ -22,6 +23,20 @@ class Graph(NamedTuple):
     nodes: Sequence[Hashable] | None  # None for an edge list, which omits variables without edges
     arcs: Sequence[Arc]
     result: Result | None = None
+
+    def spelt_as(self, names: Sequence[Hashable]) -> "Graph":
+        """With each name replaced by the one among `names` that it clearly means, as "0" means 0."""
+        exact = {str(name): name for name in names}
+        alike = defaultdict(list)
+        for name in names:
+            alike[identity(str(name))].append(name)
+
+        def spelt(name: Hashable) -> Hashable:
+            candidates = alike[identity(str(name))]
+            return exact.get(str(name), candidates[0] if len(candidates) == 1 else name)
+
+        nodes = None if self.nodes is None else list(map(spelt, self.nodes))
+        return Graph(nodes, [(spelt(parent), spelt(child)) for parent, child in self.arcs], self.result)
 
 
 def read_graph(source: str) -> Graph:

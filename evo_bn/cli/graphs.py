@@ -1,7 +1,6 @@
 """The commands that judge a graph."""
 
 import json
-from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +9,7 @@ import typer
 from evo_bn.cli.console import note, say
 from evo_bn.cli.flags import PREPARATION, READING, SCORE, with_flags
 from evo_bn.cli.options import GRAPH_HELP, Assignments, Config, Data, Overwrite, Plugins, check_new
+from evo_bn.errors import InputError
 
 if TYPE_CHECKING:
     from evo_bn.cli.graph_files import Graph
@@ -51,7 +51,8 @@ def score(
             gather(defaults, config, flagged, assignments) | {"algorithm": "hc"}
         )
         dataset = Dataset(data, **preparation)
-        total = Scorer(dataset, run.score).total(encode_dag(Names(dataset.names), given.arcs))
+        dag = encode_dag(Names(dataset.names), given.spelt_as(dataset.names).arcs)
+        total = Scorer(dataset, run.score).total(dag)
     note(*dataset.notes, f"The {SCORES.name_of(run.score)} score on {dataset.rows:,} rows; higher is better:")
     say(f"{total:.6f}")
 
@@ -78,10 +79,8 @@ def compare(
 
     check_new(out, overwrite)
     ours, theirs = read_graph(learned), read_graph(reference)
-    named = dict.fromkeys(name for arc in (*ours.arcs, *theirs.arcs) for name in arc)
-    nodes = ours.nodes or theirs.nodes or list(named)
     with compile_notice():
-        found, truth = _class_of(ours, nodes), _class_of(theirs, nodes)
+        found, truth = _classes(ours, theirs)
     difference = distance(found, truth)
     if out:
         from evo_bn.report.page import write_report
@@ -94,9 +93,19 @@ def compare(
         say(*describe_distance(difference, found, truth))
 
 
-def _class_of(graph: "Graph", nodes: Sequence[Hashable]) -> "Cpdag":
-    """The graph's class, with names spelt as in `nodes`: most files hold the variable 0 as "0"."""
+def _classes(ours: "Graph", theirs: "Graph") -> list["Cpdag"]:
+    """An edge list takes its variables from the other graph."""
+    from evo_bn.data.labels import listed
     from evo_bn.graph.cpdag import Cpdag
 
-    spelling = {str(name): name for name in nodes}
-    return Cpdag.from_arcs([spelling.get(str(name), name) for name in graph.nodes or nodes], graph.arcs)
+    if not (nodes := ours.nodes or theirs.nodes):
+        ours_named = {name for arc in ours.arcs for name in arc}
+        theirs = theirs.spelt_as(list(ours_named))
+        theirs_named = {name for arc in theirs.arcs for name in arc}
+        nodes = sorted(ours_named | theirs_named, key=str)
+        if not nodes:
+            raise InputError("Both edge lists are empty.")
+        if alone := ours_named ^ theirs_named:
+            note(f"Named in only one of the edge lists: {listed(sorted(alone, key=str))}.")
+    graphs = ours.spelt_as(nodes), theirs.spelt_as(nodes)
+    return [Cpdag.from_arcs(graph.nodes or nodes, graph.arcs) for graph in graphs]

@@ -47,6 +47,13 @@ def test_compare_counts_each_kind_of_difference(run):
     assert "different variables" in run("compare asia alarm", status=2).err
 
 
+def test_an_edge_list_may_be_typed_loosely(run):
+    Path("clean.csv").write_text("from,to\nsmoke,lung\nlung,either\n")
+    Path("loose.csv").write_text("My arcs\n\nTo;From;Why\nLung; SMOKE;known\neither;lung;\n", "utf-16")
+    assert run("score asia.csv loose.csv").out == run("score asia.csv clean.csv").out
+    assert "Hamming distance: 0" in run("compare clean.csv loose.csv").out
+
+
 def test_compare_matches_numbers_to_their_text(run):
     table = Network.load("asia").sample(500, 1).set_axis(range(8), axis=1)
     evo_bn.learn(table, algorithm="hc").save("out")
