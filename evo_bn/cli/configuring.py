@@ -13,6 +13,7 @@ from evo_bn.cli import flags
 from evo_bn.cli.graph_files import read_graph
 from evo_bn.errors import InputError
 from evo_bn.search.run import Run
+from evo_bn.search.workers.workers import is_address
 
 Given = dict[str, Any]
 _PARTS = ("algorithm", "score")
@@ -52,6 +53,8 @@ def _read_config(path: Path) -> Given:
         settings = tomllib.loads(str(text))
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"Cannot read the settings {path}: {getattr(error, 'strerror', error)}.") from None
+    if is_address(str(settings.get("backend"))):
+        raise InputError(f"{path} names a scheduler, which can run code here. Give its address with --backend.")
     if isinstance(start := settings.get("start"), str) and os.path.lexists(path.parent / start):
         settings["start"] = str(path.parent / start)
     return settings

@@ -10,6 +10,7 @@ import pytest
 import evo_bn
 from evo_bn import Result
 from evo_bn.cli import flags
+from evo_bn.cli.configuring import gather
 from evo_bn.cli.progress import compile_notice, search_progress
 from evo_bn.data.preparation import Preparation
 from evo_bn.search.run import Run
@@ -89,6 +90,12 @@ def test_bad_input_gets_one_message_and_writes_nothing(run, line, message):
     shown = run(line, status=2)
     assert message in shown.err and shown.err.count("\n") == 1 and not shown.out
     assert [path.name for path in Path().iterdir()] == ["asia.csv"]
+
+
+def test_a_settings_file_cannot_choose_a_scheduler(tmp_path):
+    (tmp_path / "run.toml").write_text('backend = "inproc://nowhere"')
+    with pytest.raises(evo_bn.InputError, match="--backend"):
+        gather({}, tmp_path / "run.toml", {}, None)
 
 
 def test_a_folder_with_results_is_refused_before_the_table_is_read(run):
