@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so that --help needs only typer."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -48,6 +50,7 @@ def _root(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # Spares the exit a slow last collection of garbage.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can spell every name.
     try:

@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 import subprocess
-import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -44,17 +43,13 @@ def _name_of(part: Any) -> Any:
 
 
 def _read_config(path: Path) -> Given:
-    from charset_normalizer import from_path
+    from evo_bn.studies.design import read_toml
 
-    try:
-        text = from_path(path, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=100).best()
-        if text is None:
-            raise InputError("It is not text")
-        settings = tomllib.loads(str(text))
-    except (OSError, ValueError, RecursionError) as error:
-        raise InputError(f"Cannot read the settings {path}: {getattr(error, 'strerror', error)}.") from None
+    settings = read_toml(path)
     if is_address(str(settings.get("backend"))):
-        raise InputError(f"{path} names a scheduler, which can run code here. Give its address with --backend.")
+        raise InputError(
+            f"{path} names a scheduler, which can run code here. Give its address with --backend."
+        )
     if isinstance(start := settings.get("start"), str) and os.path.lexists(path.parent / start):
         settings["start"] = str(path.parent / start)
     return settings

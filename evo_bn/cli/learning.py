@@ -114,11 +114,16 @@ def _search(
     function: Callable[..., "Result"], source: Any, /, callbacks: Sequence[Any] = (), **settings: Any
 ) -> "Result":
     from evo_bn.cli.progress import search_progress
+    from evo_bn.search.workers.pool import WorkerDied
 
     if not isinstance(callbacks, list | tuple):
         raise InputError(f"The setting 'callbacks' is a list of names, not {callbacks!r}.")
-    with search_progress() as display:
-        result = function(source, callbacks=[*callbacks, *display], **settings)
+    try:
+        with search_progress() as display:
+            result = function(source, callbacks=[*callbacks, *display], **settings)
+    except WorkerDied as error:
+        note(f"Error: {error}")
+        raise typer.Exit(1) from None
     note(*result.notes)
     return result
 
