@@ -24,7 +24,9 @@ class Case:
         self.truth, self._source = source.truth, source
         train, test = _datasets(source, split)
         order = np.arange(len(train.names))
-        if source.data.shuffle:
+        if source.data.order == "causal" and self.truth:
+            order = np.array(self.truth.order)
+        if source.data.order == "shuffled":
             np.random.default_rng([source.data.seed, split.repeat, split.fold or 0, seed, 1]).shuffle(order)
         if source.target is not None:  # The classifier's search takes the last column for the class.
             order = order[np.argsort(order == Names(train.names).index(source.target), kind="stable")]

@@ -38,7 +38,7 @@ class Data(Settings):
     rows: Several[Count] = ()
     repeats: Count = 1
     seed: Whole = 1
-    shuffle: bool = True  # the columns
+    order: Literal["shuffled", "file", "causal"] = "shuffled"  # of the columns
     target: str | int | None = None
 
 
@@ -56,24 +56,24 @@ class TableData(Data):
     preparation: Preparation = Field(default_factory=Preparation)
 
     @model_validator(mode="after")
-    def _unweighted(self) -> Self:
+    def _can_be_split(self) -> Self:
         if self.preparation.counts is not None or self.preparation.weights is not None:
             raise InputError("A study splits a table row by row, so it takes neither counts nor weights.")
+        if self.order == "causal":
+            raise InputError("Only a network's columns have a causal order.")
         return self
 
 
 def _data_blocks(block: Given) -> list[Data]:
+    """A list of column orders, or of ways to prepare, gives a group for each."""
     if ("network" in block) == ("table" in block):
         raise InputError("Each [[data]] block needs either `network` or `table`.")
-    if "network" in block:
-        return [NetworkData(**block)]
-    if not isinstance(ways := block.get("prepare_on"), list) or not ways:
-        return [TableData(**block)]
-    groups = [f"{block.get('group', '')} prepared on {way}".strip() for way in ways]
-    return [
-        TableData(**block | {"prepare_on": way, "group": group})
-        for way, group in zip(ways, groups, strict=True)
-    ]
+    for key, label in (("order", "{} order"), ("prepare_on", "prepared on {}")):
+        if isinstance(ways := block.get(key), list) and ways:
+            groups = {f"{block.get('group', '')} {label.format(way)}".strip(): way for way in ways}
+            blocks = [block | {key: way, "group": group} for group, way in groups.items()]
+            return [data for each in blocks for data in _data_blocks(each)]
+    return [NetworkData(**block) if "network" in block else TableData(**block)]
 
 
 class Study(Settings):

@@ -110,7 +110,7 @@ def test_a_smaller_sample_starts_a_larger_and_repeats_differ(planned):
 def test_columns_are_shuffled_unless_told_otherwise(planned):
     names = evo_bn.Network.load("asia").names
     shuffled, kept = (
-        Case(planned(ASIA + line + HC)[0].source, Split(50, 1), 1).train for line in ("", "shuffle = false\n")
+        Case(planned(ASIA + line + HC)[0].source, Split(50, 1), 1).train for line in ("", "order = 'file'\n")
     )
     assert kept.names == names != shuffled.names
     pd.testing.assert_frame_equal(shuffled.to_frame()[list(names)], kept.to_frame())
@@ -137,3 +137,10 @@ def test_cuts_come_from_the_training_rows_by_default(planned, tmp_path):
 
     assert cuts("prepare_on = 'whole'") == {(20.0,)}
     assert cuts("") > {(20.0,)}
+
+
+def test_a_list_of_orders_makes_groups_and_the_causal_has_parents_first(planned):
+    cells = planned(f"data = {{ network = 'alarm', rows = 9, order = ['file', 'causal'] }}\n{HC}")
+    assert [cell.labels["group"] for cell in cells] == ["file order", "causal order"]
+    names = Case(cells[1].source, cells[1].split, 1).train.names
+    assert all(names.index(parent) < names.index(child) for parent, child in cells[1].source.truth.arcs)

@@ -83,7 +83,7 @@ def test_a_rerun_reuses_only_what_has_not_changed(run, tmp_path):
     assert (first.reused, again.reused) == (0, 8)
     assert run(SMALL.replace("generations = 6", "generations = 7")).reused == 4
     assert run(SMALL.replace("[200, 400]", "[200, 500]")).reused == 4
-    for line in ("seed = 2", "shuffle = false", "kl = false"):
+    for line in ("seed = 2", "order = 'file'", "kl = false"):
         assert run(ONE.replace("test_rows", f"{line}\ntest_rows")).reused == 0
     for cell in (tmp_path / "out/cells").iterdir():
         cell.write_text(cell.read_text()[:40])
