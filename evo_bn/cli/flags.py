@@ -87,6 +87,7 @@ SEARCH = (
     Flag("seed", int, "N", "One seed gives one answer; 1 by default."),
     Flag("max_parents", int, "K", "The most parents that a variable may have."),
     Flag("islands", int, "N", "The number of populations, with migration between them."),
+    Flag("bootstrap", int, "N", "Learn again from N resamples, to tell how sure each edge is."),
     *RESOURCES,
 )
 CONSTRAINTS = (

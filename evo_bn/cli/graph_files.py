@@ -63,7 +63,7 @@ def _is_record(path: Path) -> bool:
 def _read_edge_list(path: Path) -> list[Arc]:
     if path.is_file() and path.stat().st_size < 16 and path.read_bytes().strip() == b"from,to":
         return []  # The dag.csv of a graph without arcs. As a table, it would be refused for having no rows.
-    table = read_columns(path, Reading(header=True))
+    table = read_columns(path, Reading.model_validate({"header": True}))
     columns = {str(column.name).strip().lower(): column for column in table.columns}
     if not {"from", "to"} <= columns.keys():
         raise InputError(

@@ -146,5 +146,8 @@ def _write(
     from evo_bn.search.folder import REPORT
 
     note(*result.save(out, overwrite))
-    evo_bn.write_report(result, out / REPORT, reference, title)
+    try:
+        evo_bn.write_report(result, out / REPORT, reference, title)
+    except InputError as error:
+        raise InputError(f"{error} The other results in {out} are complete.") from None
     note(f"Wrote the results to {out}. Open {out / REPORT} in a browser.")

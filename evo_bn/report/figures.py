@@ -1,5 +1,7 @@
 """Plots as matplotlib figures. They leave pyplot's state alone; save one with `figure.savefig`."""
 
+from typing import Literal
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -48,7 +50,7 @@ def plot_operators(result: Result) -> Figure:
     return _plot(charts)
 
 
-def _style(kind: str) -> str:
+def _style(kind: str) -> Literal["-", "--"]:
     return "--" if kind == "missing" else "-"
 
 

@@ -153,7 +153,8 @@ def _restore(record: _Record) -> Result:
 
 def _check(record: _Record) -> None:
     """What the types alone do not say."""
-    check_distinct(checked_labels(record.nodes, "nodes"))
+    checked_labels(record.nodes, "nodes")
+    check_distinct(record.nodes)
     for name in record.nodes:
         checked_labels(record.states.get(str(name), ()), f"states of {name!r}")
     if len(set(map(len, record.history.values()))) > 1:
