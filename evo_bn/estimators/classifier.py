@@ -109,7 +109,7 @@ def _encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _numbers(cells: pd.Series) -> np.ndarray | None:
-    """None unless the column is one to cut. Two values need no cut, and may matter only with other columns."""
+    """None for a column not to cut. Two values need no cut, and may matter only with other columns."""
     if isinstance(cells.dtype, pd.CategoricalDtype) or cells.dtype.kind in "bmM":
         return None
     try:

@@ -10,7 +10,10 @@ def fayyad_irani_cuts(values: np.ndarray, classes: np.ndarray) -> tuple[float, .
     known = np.isfinite(values)
     distinct, position = np.unique(values[known], return_inverse=True)
     position_and_class = np.unique(position * (classes.max() + 1) + classes[known], return_counts=True)
-    cells = (*np.divmod(position_and_class[0], classes.max() + 1), position_and_class[1])
+    cells: tuple[np.ndarray, ...] = (
+        *np.divmod(position_and_class[0], classes.max() + 1),
+        position_and_class[1],
+    )
     cuts, waiting = [], [cells] if len(distinct) > 1 else []
     while waiting:
         part = waiting.pop()
@@ -36,7 +39,7 @@ def _accepted_split(positions: np.ndarray, classes: np.ndarray, counts: np.ndarr
 
 
 def _running_bits(classes: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Rows times class entropy, for each run of cells from the first. Memory does not grow with the classes."""
+    """Rows times class entropy, for each run of cells from the first. Needs no table by class."""
     order = np.argsort(classes, kind="stable")
     running, in_class = np.cumsum(counts[order]), np.empty_like(counts)
     first_of_class = np.searchsorted(classes[order], classes[order])

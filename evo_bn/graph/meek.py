@@ -8,7 +8,7 @@ from evo_bn.jit import helper, kernel
 
 
 def with_forced_arcs(cpdag: Pdag, constraints: Constraints) -> Pdag:
-    """The class with the arcs common to its members that obey the constraints. There must be such a member."""
+    """The class with the arcs common to its members that obey the constraints. One must exist."""
     if not (cpdag.links & ~constraints.allowed).any():
         return cpdag
     forced = to_flags(cpdag.links & ~constraints.allowed, len(cpdag.links)).T

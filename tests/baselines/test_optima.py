@@ -104,5 +104,5 @@ def test_nothing_beats_exact(score):
 
 
 def test_exact_refuses_a_wide_table():
-    with pytest.raises(InputError, match="at most 22 variables, and this table has 23"):
+    with pytest.raises(InputError, match="at most 22 variables, not 23"):
         learn(table(23, seed=1), algorithm="exact")

@@ -20,7 +20,7 @@ class Exact(Baseline):
         variables, scorer = problem.variables, problem.scorer
         if variables > MOST_VARIABLES:
             raise InputError(
-                f"The exact search takes at most {MOST_VARIABLES} variables, and this table has {variables:,}. "
+                f"The exact search takes at most {MOST_VARIABLES} variables, not {variables:,}. "
                 "Choose fewer columns, or the algorithm 'memetic'."
             )
         # Gives a run that is stopped something to return.

@@ -13,7 +13,7 @@ from evo_bn.search.baselines.class_walk import ClassWalk
 class GES(Baseline):
     """Greedy equivalence search with turning, in the order of XGES (Nazaret & Blei 2024)."""
 
-    # Whether to climb again without each edge of a local optimum. It often scores higher, but takes far longer.
+    # Whether to climb again without each edge of a local optimum. Often better, but far slower.
     extended: bool = False
 
     def explore(self, problem: Problem, progress: Progress, rng: np.random.Generator) -> str:

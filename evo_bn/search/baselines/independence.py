@@ -17,7 +17,7 @@ _PRECISION = 1e-14
 
 
 def new_strata(scorer: Scorer) -> Array:
-    """Working space for `adjusted_freedom`: each row's stratum, marks on cells, and two counts per stratum."""
+    """Space for `adjusted_freedom`: each row's stratum, marks on cells, and two counts per stratum."""
     return np.empty((4, scorer.run(lambda scoring: len(scoring.tally.counts))), np.int32)
 
 

@@ -110,7 +110,7 @@ def _count(packed: Packed, tables: Tables, cells: Cells, members: int) -> int:
         first_of_state = used
         for position in range(start, cells.ends[x, state]):
             row = rows[np.uint64(position)]
-            part = np.int64(cells.part_of[coarse[row]])
+            part = int(np.int64(cells.part_of[coarse[row]]))
             is_new = part < first_of_state
             part += is_new * (used - part)
             used += is_new
