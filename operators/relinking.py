@@ -75,11 +75,11 @@ def _walk(
         if not is_valid(pdag, move):
             continue
         apply(pdag, move)
-        if settle(space, pdag, path[length - 1], path[length]) and _distance(pdag, target) < distance:
-            distance = _distance(pdag, target)
-            if distance == 0:
-                break
-            length += 1
+        reached = _distance(pdag, target) if settle(space, pdag, path[length - 1], path[length]) else distance
+        if reached == 0:
+            break
+        if reached < distance:
+            distance, length = reached, length + 1
             left = _list_differences(pdag, target, untried)
         else:
             complete(path[length - 1], pdag)

@@ -1,6 +1,6 @@
 """All that one population needs to go on from the end of a generation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,7 +20,7 @@ class Snapshot:
 
     population: Sequence[Individual]
     hall: Sequence[Individual]
-    rng: dict[str, Any]  # the bit generator's state
+    rng: Mapping[str, Any]  # the bit generator's state
     distribution: State
     # Only an island has a history and an end of its own.
     history: Sequence[Row] = ()

@@ -63,6 +63,11 @@ def test_ctrl_c_returns_the_best_so_far_and_leaves_a_checkpoint(ep, table, tmp_p
     assert outcome(evo_bn.resume(tmp_path / "run")) == outcome(ep(**settings))
 
 
+def test_memetic_resumes_exactly(data, tmp_path):
+    assert evo_bn.learn(data, checkpoint=tmp_path, callbacks=ctrl_c_at(3)).stop_reason == "interrupted"
+    assert outcome(evo_bn.resume(tmp_path, data=data)) == outcome(evo_bn.learn(data))
+
+
 def test_ctrl_c_stops_a_baseline_too(data, tmp_path):
     result = evo_bn.learn(data, algorithm="hc", checkpoint=tmp_path, callbacks=ctrl_c_at(3))
     assert (result.stop_reason, len(result.arcs)) == ("interrupted", 3)

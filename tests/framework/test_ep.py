@@ -9,6 +9,7 @@ import pytest
 from framework.outcomes import outcome
 
 import evo_bn
+from evo_bn.graph.pdag import class_of
 from evo_bn.operators.registry import CHICKERING
 
 
@@ -28,10 +29,12 @@ def test_the_papers_setting_passes_the_true_network():
     assert history["validity_delete_d"].mean() > history["validity_reverse_d"].mean()
 
 
-def test_without_make_v_no_arc_arises_from_empty_graphs(ep):
-    start = {"name": "random", "density": 0}
-    assert not ep(initialiser=start, operators=CHICKERING[:5]).cpdag.arcs
-    assert ep(initialiser=start, operators=["insert_u", "make_v"]).cpdag.arcs
+@pytest.mark.parametrize(("operators", "arise"), [(CHICKERING[:5], False), (CHICKERING, True)])
+def test_only_make_v_brings_arcs_to_empty_graphs(data, operators, arise):
+    algorithm = evo_bn.EP(initialiser={"name": "random", "density": 0}, operators=operators)
+    toolbox = evo_bn.toolbox(data, algorithm=algorithm)
+    walker = toolbox.individual()
+    assert any(class_of(toolbox.mutate(walker)[0].parents).parents.any() for _ in range(1000)) == arise
 
 
 def test_k2_seeding_starts_above_random_graphs(ep):

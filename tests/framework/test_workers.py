@@ -129,6 +129,17 @@ def test_every_back_end_gives_the_same_run(ep, eager, request, backend, islands)
     assert outcome(ep(jobs=2, backend=backend, **settings)) == outcome(ep(**settings))
 
 
+@pytest.mark.parametrize("islands", [1, 2])
+@pytest.mark.parametrize("backend", ["threads", "processes"])
+def test_memetic_too_is_the_same_on_workers(data, eager, backend, islands):
+    settings = {
+        "algorithm": {"name": "memetic", "generations": 6, "migration_interval": 3},
+        "islands": islands,
+    }
+    alone = evo_bn.learn(data, **settings)
+    assert outcome(evo_bn.learn(data, jobs=2, backend=backend, **settings)) == outcome(alone)
+
+
 def test_a_score_in_python_runs_on_processes(ep, eager):
     def score(family):
         return family.counts.max(axis=1).sum() - family.counts.size
