@@ -10,7 +10,6 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
 from evo_bn.data.dataset import Dataset
-from evo_bn.data.preparation import Preparation
 from evo_bn.errors import InputError, unknown
 from evo_bn.estimators.base import TableEstimator
 from evo_bn.estimators.fayyad_irani import fayyad_irani_cuts
@@ -82,9 +81,11 @@ class BayesNetClassifier(ClassifierMixin, TableEstimator):
         return self.classes_[best]
 
     def _find_cuts(self, frame: pd.DataFrame, classes: np.ndarray) -> dict[Hashable, tuple[float, ...]]:
-        names, categorical = Names(frame.columns), Preparation(categorical=self.categorical).categorical
+        names, wanted = Names(frame.columns), self.categorical
         cuts = {names.names[names.index(name)]: tuple(given) for name, given in (self.cuts or {}).items()}
-        discrete = range(frame.shape[1]) if categorical == "all" else set(map(names.index, categorical))
+        if isinstance(wanted, str):
+            wanted = names.names if wanted == "all" else [wanted]
+        discrete = set(map(names.index, wanted))
         for index, (name, cells) in enumerate(frame.items()):
             if name not in cuts and index not in discrete and (values := _numbers(cells)) is not None:
                 cuts[name] = fayyad_irani_cuts(values, classes)

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from evo_bn.bits import add, after, assign, assign_rows, empty_rows, same, unite
-from evo_bn.graph.pdag import Pdag, class_of, empty_pdag
-from evo_bn.jit import Array, helper, kernel
+from evo_bn.graph.pdag import Pdag, class_of, empty_pdag, extend
+from evo_bn.jit import helper, kernel
 from evo_bn.operators.moves import Move
 from evo_bn.operators.problem import Problem
 from evo_bn.operators.rpdag import restrict
@@ -27,7 +27,8 @@ class ClassWalk:
         pdag = Pdag(dag, empty_rows(variables)) if restricted else class_of(dag)
         if restricted:
             restrict(pdag)
-        self.dag: Array = problem.canonical_member(pdag)
+        self.dag = empty_rows(variables)
+        extend(pdag, problem.space.preference, problem.constraints, self.dag)
         self._local = np.full(variables, np.nan)
         self._scorer.run(rescore, self.dag[None], self._local[None])
         constraints = problem.constraints

@@ -76,7 +76,7 @@ class Skeleton:
 
 
 def _new_level(alpha: float, pairs: Array, frozen: Array, ranking: Array, size: int) -> Level:
-    places = (np.zeros(length, np.int64) for length in (len(frozen), size, size + 2))
+    places = np.zeros(len(frozen), np.int64), np.zeros(size, np.int64), np.zeros(size + 2, np.int64)
     results = np.full(len(pairs), np.nan), np.zeros(len(pairs)), np.zeros((len(pairs), size), np.int64)
     return Level(alpha, pairs, frozen, ranking, np.array([0, -1]), *places, *results)
 
