@@ -18,7 +18,7 @@ _ORPHAN, _ISOLATE, _SHUFFLE, _FLIP = range(4)
 
 
 class RegionMutation(Operator):
-    """Regions have 1 to `largest` variables, evenly on a log scale."""
+    """Regions twice as large are half as frequent, up to `largest` variables."""
 
     largest: PositiveInt = 16
 
@@ -27,8 +27,7 @@ class RegionMutation(Operator):
     smallest: ClassVar[int] = 1
 
     def attempt(self, problem: Problem, graphs: Array, mates: Array, rng: np.random.Generator) -> Array:
-        largest = max(min(self.largest, problem.variables), self.smallest)
-        sizes = self.smallest * ((largest + 1) / self.smallest) ** rng.random(len(graphs))
+        sizes = np.minimum(self.smallest * (1 + rng.pareto(1.0, len(graphs))), self.largest)
         before = graphs.copy()
         _disturb(problem.constraints, self.kind, graphs, sizes, new_streams(rng, len(graphs)))
         return np.where((graphs != before).any(axis=(1, 2)), VALID, INVALID)

@@ -12,8 +12,11 @@ import numpy as np
 from deap.base import Toolbox
 from pydantic import Field, PositiveInt
 
+from evo_bn.chance import new_streams
 from evo_bn.jit import Array
 from evo_bn.operators.climbing.improve import improve
+from evo_bn.operators.climbing.state import QUICK, THOROUGH, Depth
+from evo_bn.operators.crossovers import exchange_families
 from evo_bn.operators.individual import Individual, graphs_of, scores_of, set_graphs
 from evo_bn.operators.problem import Problem
 from evo_bn.operators.registry import CHICKERING, AnyDistribution, AnyInitialiser, AnyOperator
@@ -24,12 +27,16 @@ from evo_bn.search.evolutionary import Evolutionary
 from evo_bn.search.monitor import Monitor
 from evo_bn.search.workers.pool import HALT
 
-OPERATORS = (*CHICKERING, "orphan", "isolate", "shuffle", "flip", "order_crossover", "family_exchange")
+OPERATORS = (*CHICKERING, "orphan", "isolate", "shuffle", "flip", "order_crossover")
 Effort = Annotated[float, Field(gt=0)]
+_PATIENCE, _EFFORT = 15, 40
 # A time limit says that the user will wait.
 _PATIENCE_WITH_TIME_LIMIT = 50
 # Tiny tables get at least this unit of work, which takes some tens of milliseconds.
 _LEAST_UNIT = 50_000
+_CHILD_WORK = 500
+# The first children get a quick climb, which reaches a good network sooner.
+_QUICK_CHILDREN = 40
 
 
 class Memetic(Evolutionary):
@@ -43,11 +50,12 @@ class Memetic(Evolutionary):
     operators: Annotated[tuple[AnyOperator, ...], Field(min_length=1, default=OPERATORS)]
     distribution: Annotated[AnyDistribution, Field(default={"name": "pursuit", "credit": "improvement"})]
     initialiser: Annotated[AnyInitialiser, Field(default="empty")]
+    merge: bool = True  # after each brood, gather the population's better families in one individual
     patience: Effort | None = None  # stop after this much work without a better score
     effort: Effort | None = None  # stop after this much work in all
 
     def equip(self, toolbox: Toolbox) -> None:
-        toolbox.register("immigrants", _first_individual, toolbox)
+        toolbox.register("immigrants", self._immigrants, toolbox)
         toolbox.register("brood", self._brood)
         toolbox.register("improve", Improve(toolbox.problem, toolbox.rng))
         toolbox.register("survive", keep_distinct, k=self.population)
@@ -55,6 +63,13 @@ class Memetic(Evolutionary):
 
     def brief(self) -> Self:
         return self.model_copy(update={"patience": self.patience or 1.0, "effort": self.effort or 2.0})
+
+    def _immigrants(
+        self, toolbox: Toolbox, population: Sequence[Individual], monitor: Monitor
+    ) -> list[Individual]:
+        if not population:
+            return toolbox.population(1)
+        return _merged(toolbox, population) if self.merge and not monitor.logbook[-1]["immigrants"] else []
 
     def _brood(self, population: Sequence[Individual], monitor: Monitor) -> int:
         """Early gains are frequent, and small broods build on each of them sooner."""
@@ -64,23 +79,37 @@ class Memetic(Evolutionary):
         history, timed = monitor.logbook, monitor.time_limit is not None
         unit = max(history[0]["local_scores"], 10 * variables**2, _LEAST_UNIT)
         found = history[bisect_left(history, monitor.best, key=lambda row: row["best"])]
-        patience = self.patience or PATIENCE * (_PATIENCE_WITH_TIME_LIMIT if timed else 1)
+        patience = self.patience or _PATIENCE * (_PATIENCE_WITH_TIME_LIMIT if timed else 1)
         # Each child counts too, so that a run ends even where no move is possible.
-        idle = monitor.local_scores - found["local_scores"] + 500 * (monitor.children - found["children"])
+        idle = (
+            monitor.local_scores
+            - found["local_scores"]
+            + _CHILD_WORK * (monitor.children - found["children"])
+        )
         if idle >= patience * unit:
             return "stagnation"
-        if monitor.local_scores >= (self.effort or (math.inf if timed else EFFORT)) * unit:
+        if monitor.local_scores >= (self.effort or (math.inf if timed else _EFFORT)) * unit:
             return "effort"
         return self.finished(monitor)
 
 
-PATIENCE, EFFORT = 15, 40
+def _merged(toolbox: Toolbox, population: Sequence[Individual]) -> list[Individual]:
+    """The best individual with every better group of families from the others, if there is any.
 
-
-def _first_individual(
-    toolbox: Toolbox, population: Sequence[Individual], monitor: Monitor
-) -> list[Individual]:
-    return [] if population else toolbox.population(1)
+    Siblings improve different places, and selection alone would keep one gain per generation.
+    """
+    child = toolbox.clone(population[0])
+    dag, *donors = graphs_of(population)
+    scorer, spare = toolbox.problem.scorer, np.empty_like(dag)
+    before = scorer.requested
+    streams = new_streams(toolbox.rng, len(donors))
+    if not sum(
+        scorer.run(exchange_families, dag, *gift, spare) for gift in zip(donors, streams, strict=True)
+    ):
+        return []
+    set_graphs([child], dag[None])
+    child.work = scorer.requested - before
+    return [child]
 
 
 @dataclass(frozen=True)
@@ -108,12 +137,13 @@ class Improve:
             time.time() + (monitor.time_limit or math.inf) - monitor.seconds,
             ((monitor.max_local_scores or math.inf) - monitor.local_scores) / len(children),
         )
+        depth = QUICK if monitor.children <= _QUICK_CHILDREN else THOROUGH
         graphs = graphs_of(children)
         joined = bytearray().join([child.origin for child in children])
         origins = np.frombuffer(joined, np.uint64).reshape(graphs.shape)
         seeds = self.rng.bit_generator.random_raw(len(children)).tolist()
         tasks = list(zip(graphs, scores_of(children), origins, seeds, strict=True))
-        parents, scores, work = zip(*map(partial(_improve, self.problem, limits), tasks), strict=True)
+        parents, scores, work = zip(*map(partial(_improve, self.problem, depth, limits), tasks), strict=True)
         set_graphs(children, np.array(parents), np.array(scores))
         for child, requested in zip(children, work, strict=True):
             child.work += requested
@@ -121,7 +151,7 @@ class Improve:
 
 
 def _improve(
-    problem: Problem, limits: _Limits, task: tuple[Array, Array, Array, int]
+    problem: Problem, depth: Depth, limits: _Limits, task: tuple[Array, Array, Array, int]
 ) -> tuple[Array, Array, int]:
     scorer = problem.scorer
     before = scorer.requested
@@ -130,4 +160,4 @@ def _improve(
         spent = scorer.requested - before >= limits.local_scores
         return spent or time.time() >= limits.deadline or bool(HALT.get())
 
-    return *improve(problem, *task, limits.target, stopped), scorer.requested - before
+    return *improve(problem, *task, depth, limits.target, stopped), scorer.requested - before

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from evo_bn.bits import add, assign, fill, has, nth_entry, nth_member, remove, same, size
+from evo_bn.bits import add, after, assign, fill, has, nth_entry, remove, same, size
 from evo_bn.chance import below, permute
 from evo_bn.jit import helper, kernel
-from evo_bn.operators.climbing.refit import refit
+from evo_bn.operators.climbing.refit import refit, shrink
 from evo_bn.operators.climbing.shift import acyclic_parents, shift, worth_reversing
-from evo_bn.operators.climbing.state import Climb, adopt, reorder, update_wants, wake
+from evo_bn.operators.climbing.state import Climb, Depth, adopt, reorder, update_wants, wake
 from evo_bn.primitives import popcount, stack_words
 from evo_bn.scores.local import Scoring, local_score
 
@@ -26,12 +26,12 @@ def begin(scoring: Scoring, climb: Climb) -> None:
     for y in range(len(climb.local)):
         if np.isnan(climb.local[y]):
             climb.local[y] = local_score(scoring, y, climb.parents[y])
-            climb.ties[0] += int(climb.tune[3])
+            climb.ties[0] += 1
             wake(climb, y)
 
 
 @kernel
-def advance(scoring: Scoring, climb: Climb, target: float, home: float) -> bool:
+def advance(scoring: Scoring, climb: Climb, depth: Depth, target: float, home: float) -> bool:
     """Climb for a while. True at a local optimum, at `target`, or on coming back to the score `home`."""
     for _ in range(_MOVES_PER_CALL):
         # Single families settle first: it is wasted work to shift among families that are about to change.
@@ -39,7 +39,7 @@ def advance(scoring: Scoring, climb: Climb, target: float, home: float) -> bool:
         if size(climb.waiting):
             moved = _refit_one(scoring, climb)
         elif arcs:
-            moved = _shift_one(scoring, climb, arcs)
+            moved = _shift_one(scoring, climb, depth, arcs)
         elif _wake_unblocked(scoring, climb):
             moved = False
         else:
@@ -56,17 +56,38 @@ def advance(scoring: Scoring, climb: Climb, target: float, home: float) -> bool:
 
 @helper
 def _refit_one(scoring: Scoring, climb: Climb) -> bool:
-    v = nth_member(climb.waiting, below(climb.stream, size(climb.waiting)))
-    remove(climb.waiting, v)
+    """Best first. A variable whose gain has shrunk since it was priced goes back to wait its turn."""
+    v = _most_promising(climb)
     family, candidates = stack_words(len(climb.waiting)), stack_words(len(climb.waiting))
-    acyclic_parents(climb, v, candidates)
     assign(family, climb.parents[v])
-    score = refit(scoring, climb.constraints, v, family, candidates)
+    score = shrink(scoring, climb.constraints, v, family)
     if same(family, climb.parents[v]):
+        acyclic_parents(climb, v, candidates)
+        score = refit(scoring, climb.constraints, v, family, candidates)
+    gain = score - climb.local[v]
+    if gain <= 0:
+        remove(climb.waiting, v)
+        return False
+    if gain < climb.promise[v]:
+        climb.promise[v] = gain
         return False
     adopt(climb, v, family, score)
-    climb.ties[0] += int(climb.tune[3])
+    climb.ties[0] += 1
     return True
+
+
+@helper
+def _most_promising(climb: Climb) -> int:
+    best, ties = -1, 1
+    y = after(climb.waiting, -1)
+    while y >= 0:
+        if best < 0 or climb.promise[y] > climb.promise[best]:
+            best, ties = y, 1
+        elif climb.promise[y] == climb.promise[best]:
+            ties += 1
+            best = best if below(climb.stream, ties) else y
+        y = after(climb.waiting, y)
+    return best
 
 
 @helper
@@ -80,12 +101,12 @@ def _count_untried(climb: Climb) -> int:
 
 
 @helper
-def _shift_one(scoring: Scoring, climb: Climb, untried: int) -> bool:
+def _shift_one(scoring: Scoring, climb: Climb, depth: Depth, untried: int) -> bool:
     w, v = nth_entry(climb.untried, below(climb.stream, untried))
     remove(climb.untried[v], w)
     tail, head = (v, w) if has(climb.parents[w], v) else (w, v)
-    if worth_reversing(scoring, climb, tail, head):
-        return shift(scoring, climb, v, w)
+    if worth_reversing(scoring, climb, tail, head, depth.share):
+        return shift(scoring, climb, v, w, depth.reach)
     remove(climb.untried[w], v)
     return False
 
@@ -99,4 +120,5 @@ def _wake_unblocked(scoring: Scoring, climb: Climb) -> bool:
             wanted = climb.wants[y, word] & climb.constraints.allowed[y, word] & ~climb.descendants[y, word]
             if wanted and size(climb.parents[y]) < climb.constraints.max_parents:
                 add(climb.waiting, y)
+                climb.promise[y] = np.inf
     return size(climb.waiting) > 0

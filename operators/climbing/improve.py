@@ -2,14 +2,15 @@
 
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from evo_bn.jit import Array
 from evo_bn.operators.climbing.climb import advance, begin
-from evo_bn.operators.climbing.state import Climb, new_climb
+from evo_bn.operators.climbing.state import Climb, Depth, new_climb
 from evo_bn.operators.crossovers import exchange_families
 from evo_bn.operators.problem import Problem
 from evo_bn.scores.scorer import rescore
@@ -23,8 +24,9 @@ def improve(
     local: Array,
     origin: Array,
     seed: int,
-    target: float = math.inf,
-    stopped: Callable[[], bool] = lambda: False,
+    depth: Depth,
+    target: float,
+    stopped: Callable[[], bool],
 ) -> tuple[Array, Array]:
     """The improved parent sets and their scores. `local` is NaN where they differ from the parent, `origin`.
 
@@ -32,7 +34,6 @@ def improve(
     """
     climb, run = _climb_of(problem), problem.scorer.run
     climb.parents[:], climb.local[:], climb.stream[0] = parents, local, seed
-    removed = origin & ~parents
     home = math.inf
     if (origin != parents).any():
         at_origin = local[None].copy()
@@ -40,24 +41,22 @@ def improve(
         home = float(at_origin.sum())
 
     def ascend() -> bool:
-        """False if there is nothing left to gain or no time for it."""
+        """False if it came back to the parent's score, reached the target or was stopped."""
         run(begin, climb)
-        while not run(advance, climb, target, home):
+        while not run(advance, climb, depth, target, home):
             if stopped():
                 return False
         return home != climb.local.sum() < target
 
-    # Without a ban on the removed arcs, the first moves would undo a small change.
-    if removed.any() and (np.count_nonzero(removed) <= 2 or seed & 1) and climb.tune[5]:
-        climb.constraints.allowed[:] &= ~removed
-        try:
+    removed, go_on = origin & ~parents, True
+    # The first moves would undo a small change. A large one is held half of the time.
+    count = np.bitwise_count(removed).sum()
+    if depth.holds and (0 < count <= 2 or (count and seed & 1)):
+        with _holding_out(climb, removed):
             go_on = ascend()
-        finally:
-            climb.constraints.allowed[:] = problem.constraints.allowed
-        if not go_on:
-            return climb.parents.copy(), climb.local.copy()
-        climb.local[removed.any(axis=1)] = np.nan
-    if ascend() and home < math.inf and climb.tune[4]:
+        if go_on:
+            climb.local[removed.any(axis=1)] = np.nan
+    if go_on and ascend() and home < math.inf:
         # A child is often better in one place and worse in another: keep only the better places.
         merged = origin.copy()
         gain = run(exchange_families, merged, climb.parents, climb.stream, climb.trial_parents)
@@ -66,6 +65,16 @@ def improve(
             climb.parents[:] = merged
             ascend()
     return climb.parents.copy(), climb.local.copy()
+
+
+@contextmanager
+def _holding_out(climb: Climb, arcs: Array) -> Iterator[None]:
+    allowed = climb.constraints.allowed
+    allowed &= ~arcs
+    try:
+        yield
+    finally:
+        allowed |= arcs
 
 
 def _climb_of(problem: Problem) -> Climb:

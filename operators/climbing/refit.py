@@ -43,29 +43,28 @@ def refit(scoring: Scoring, constraints: Constraints, y: int, family: Array, can
 
 @helper
 def refit_nearby(
-    scoring: Scoring,
-    constraints: Constraints,
-    y: int,
-    family: Array,
-    candidates: Array,
-    near: Array,
-    bias: float,
+    scoring: Scoring, constraints: Constraints, y: int, family: Array, candidates: Array, near: Array
 ) -> float:
     """Like `refit`, but only with the candidates in `near` where that saves time."""
     shortlist = stack_words(len(family))
     for word in range(len(family)):
         shortlist[word] = candidates[word] & near[word]
     _changes(constraints, y, family, shortlist, shortlist)
-    if _sweep_pays(scoring.packed, y, family, bias * size(shortlist)):
+    if _sweep_pays(scoring.packed, y, family, size(shortlist)):
         return refit(scoring, constraints, y, family, candidates)
-    best, score = _best_of(scoring, y, family, shortlist)
-    if best != y:
-        toggle(family, best)
-    return score
+    return _change_best_of(scoring, y, family, shortlist)
 
 
 @helper
-def _sweep_pays(packed: Packed, y: int, family: Array, counted: float) -> bool:
+def shrink(scoring: Scoring, constraints: Constraints, y: int, family: Array) -> float:
+    """Like `refit` with no candidates, which takes a small part of the counting."""
+    removable = stack_words(len(family))
+    _changes(constraints, y, family, removable, removable)
+    return _change_best_of(scoring, y, family, removable)
+
+
+@helper
+def _sweep_pays(packed: Packed, y: int, family: Array, candidates: int) -> bool:
     """Whether scoring all variables at once is quicker. It depends on sizes alone, never on the cache."""
     cells = float(packed.arities[y])
     x = after(family, -1)
@@ -73,12 +72,12 @@ def _sweep_pays(packed: Packed, y: int, family: Array, counted: float) -> bool:
         cells *= packed.arities[x]
         x = after(family, x)
     mean_arity = max(len(packed.columns) / len(packed.arities), 2.0)
-    return counted * count_cost(packed, cells * mean_arity) > sweep_cost(packed, cells)
+    # A sweep is favoured twofold, because its row also serves every later shortlist.
+    return 2 * candidates * count_cost(packed, cells * mean_arity) > sweep_cost(packed, cells)
 
 
 @helper
-def _best_of(scoring: Scoring, y: int, family: Array, shortlist: Array) -> tuple[int, float]:
-    """The best variable of `shortlist` to add or remove, or y for none, and the score that results."""
+def _change_best_of(scoring: Scoring, y: int, family: Array, shortlist: Array) -> float:
     requested = scoring.requested[0] + size(shortlist) + 1
     place = check = np.uint64(y)
     for word in range(len(family)):
@@ -99,4 +98,6 @@ def _best_of(scoring: Scoring, y: int, family: Array, shortlist: Array) -> tuple
         store(numbers, best_key, best)
         store(numbers, score_key, score)
     scoring.requested[0] = requested
-    return int(best), score
+    if best != y:
+        toggle(family, int(best))
+    return score

@@ -8,10 +8,13 @@ import numpy as np
 from evo_bn.bits import add, assign, has, intersect, remove, same, size, subtract, unite, within
 from evo_bn.graph.constraints import permits
 from evo_bn.jit import Array, helper
-from evo_bn.operators.climbing.refit import refit_nearby
+from evo_bn.operators.climbing.refit import refit_nearby, shrink
 from evo_bn.operators.climbing.state import Climb, adopt, update_wants
 from evo_bn.primitives import stack_ints, stack_words
 from evo_bn.scores.local import Scoring, local_score
+
+# A family that grows by more at once is hopeless, and slow to count.
+_MOST_NEW_PARENTS = 3
 
 
 @helper
@@ -23,15 +26,18 @@ def acyclic_parents(climb: Climb, v: int, out: Array) -> None:
 
 
 @helper
-def worth_reversing(scoring: Scoring, climb: Climb, tail: int, head: int) -> bool:
-    """Whether the arc, turned round, would win back a good share of what it gives now."""
+def worth_reversing(scoring: Scoring, climb: Climb, tail: int, head: int, share: float) -> bool:
+    """Whether the arc, turned round, would win back `share` of what it gives now."""
     parents, family = climb.parents, stack_words(len(climb.waiting))
     assign(family, parents[head])
     remove(family, tail)
-    needed = climb.local[tail] + climb.tune[1] * (climb.local[head] - local_score(scoring, head, family))
+    needed = climb.local[tail] + share * (climb.local[head] - local_score(scoring, head, family))
     unite(family, parents[tail])
     add(family, head)
-    if size(family) <= size(parents[tail]) + 3 and local_score(scoring, tail, family) >= needed:
+    if (
+        size(family) <= size(parents[tail]) + _MOST_NEW_PARENTS
+        and local_score(scoring, tail, family) >= needed
+    ):
         return True
     assign(family, parents[tail])
     add(family, head)
@@ -39,7 +45,7 @@ def worth_reversing(scoring: Scoring, climb: Climb, tail: int, head: int) -> boo
 
 
 @helper
-def shift(scoring: Scoring, climb: Climb, v: int, first: int) -> bool:
+def shift(scoring: Scoring, climb: Climb, v: int, first: int, reach: int) -> bool:
     """Move v past its neighbour `first` and on, to the best place found. True if the DAG changed."""
     parents, constraints, words = climb.parents, climb.constraints, len(climb.waiting)
     later, route = has(parents[first], v), stack_ints(len(parents))
@@ -62,16 +68,16 @@ def shift(scoring: Scoring, climb: Climb, v: int, first: int) -> bool:
         if later:
             if joined:
                 remove(other, v)
-                score = refit_nearby(scoring, constraints, w, other, candidates, near, climb.tune[2])
+                score = refit_nearby(scoring, constraints, w, other, candidates, near)
             add(candidates, w)
-            own = _offer(scoring, climb, v, family, own, w, parents[w], candidates, near)
+            own = _offer(scoring, climb, v, family, own, w, parents[w], candidates)
         else:
             remove(candidates, w)
             subtract(candidates, climb.descendants[w])
-            score = _offer(scoring, climb, w, other, score, v, family, candidates, near)
+            score = _offer(scoring, climb, w, other, score, v, family, candidates)
             if not within(family, candidates):
                 intersect(family, candidates)
-                own = refit_nearby(scoring, constraints, v, family, candidates, near, climb.tune[2])
+                own = refit_nearby(scoring, constraints, v, family, candidates, near)
         if not same(other, parents[w]):
             climb.trial_nodes[steps], climb.trial_local[steps] = w, score
             others += score - climb.local[w]
@@ -81,11 +87,11 @@ def shift(scoring: Scoring, climb: Climb, v: int, first: int) -> bool:
             best, best_own, best_steps = gain, own, steps
             assign(best_family, family)
         misses += joined and gain < 0
-        if misses > climb.tune[0]:
+        if misses > reach:
             break
     if best < 0 or (best == 0 and climb.ties[0] <= 0):
         return False
-    climb.ties[0] += int(climb.tune[3]) if best > 0 else -1
+    climb.ties[0] += 1 if best > 0 else -1
     for step in range(best_steps):
         adopt(climb, climb.trial_nodes[step], climb.trial_parents[step], climb.trial_local[step])
     adopt(climb, v, best_family, best_own)
@@ -123,7 +129,6 @@ def _offer(
     x: int,
     parents_of_x: Array,
     candidates: Array,
-    near: Array,
 ) -> float:
     """x now precedes y. Try it in y's `family`, which has `score`, and return the score after.
 
@@ -139,10 +144,10 @@ def _offer(
     assign(wider, parents_of_x)
     intersect(wider, candidates)
     unite(wider, trial)
-    if was_child and not same(wider, trial) and permits(constraints, y, wider):
-        if local_score(scoring, y, wider) > local_score(scoring, y, trial):
-            assign(trial, wider)
-    found = refit_nearby(scoring, constraints, y, trial, candidates, near, climb.tune[2])
+    may_widen = was_child and not same(wider, trial) and permits(constraints, y, wider)
+    if may_widen and local_score(scoring, y, wider) > local_score(scoring, y, trial):
+        assign(trial, wider)
+    found = shrink(scoring, constraints, y, trial)
     if found <= score or not permits(constraints, y, trial):
         return score
     assign(family, trial)

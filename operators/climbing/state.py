@@ -14,6 +14,18 @@ from evo_bn.scores.local import Scoring, toggle_scores
 _ALL = np.uint64(2**64 - 1)
 
 
+class Depth(NamedTuple):
+    """How hard a climb tries."""
+
+    reach: int  # a variable is moved on until it has passed this many more neighbours at a loss
+    share: float  # an arc is tried turned round if that wins back this share of what it gives
+    holds: bool  # whether the arcs that a mutation removed may be held out for a first climb
+
+
+QUICK = Depth(reach=1, share=0.0, holds=False)
+THOROUGH = Depth(reach=2, share=0.5, holds=True)
+
+
 class Climb(NamedTuple):
     """Sets are uint64 rows, one per variable unless said otherwise."""
 
@@ -28,6 +40,7 @@ class Climb(NamedTuple):
     wants_of: Array  # the family that `wants` was worked out for
     # What is left to try.
     waiting: Array  # one set: variables to refit
+    promise: Array  # float64 [variable]: what its refit gained when last priced
     untried: Array  # the neighbours that a variable has yet to be moved past
     ties: Array  # int64 [1]: moves of equal score that may still be made
     # The families that the move under trial would change, in the order met.
@@ -35,7 +48,6 @@ class Climb(NamedTuple):
     trial_parents: Array
     trial_local: Array  # float64 [step]
     stream: Array
-    tune: Array
 
 
 def new_climb(constraints: Constraints) -> Climb:
@@ -50,17 +62,14 @@ def new_climb(constraints: Constraints) -> Climb:
         wants=empty_rows(variables),
         wants_of=~empty_rows(variables),
         waiting=np.zeros(words, np.uint64),
+        promise=np.zeros(variables),
         untried=empty_rows(variables),
         ties=np.zeros(1, np.int64),
         trial_nodes=np.zeros(variables, np.int64),
         trial_parents=empty_rows(variables),
         trial_local=np.zeros(variables),
         stream=np.zeros(1, np.uint64),
-        tune=TUNE,
     )
-
-
-TUNE = np.array([1, 0.5, 2, 1, 1, 1, 0, 0], float)  # reach, rho, bias, ties, gpx, hold, unblock
 
 
 @helper
@@ -85,6 +94,7 @@ def reorder(climb: Climb) -> None:
 def wake(climb: Climb, y: int) -> None:
     """After a change of y's family, try y and each of its arcs again, from both ends."""
     add(climb.waiting, y)
+    climb.promise[y] = np.inf
     fill(climb.untried[y], _ALL)
     for x in range(len(climb.untried)):
         add(climb.untried[x], y)
