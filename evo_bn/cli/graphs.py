@@ -34,26 +34,23 @@ def score(
     from evo_bn.cli.plugins import plugged_in
     from evo_bn.cli.progress import compile_notice
     from evo_bn.data.dataset import Dataset
-    from evo_bn.graph.dag import encode_dag
-    from evo_bn.graph.encoding import Names
     from evo_bn.scores.registry import SCORES
-    from evo_bn.scores.scorer import Scorer
     from evo_bn.search.learning import split_settings
+    from evo_bn.search.scoring import ON_COMPLETED_TABLE, score_graph
 
     given = read_graph(graph)
     stored = given.result.settings if given.result else {}
-    defaults = {
-        flag.setting: stored[flag.setting] for flag in (SCORE, *PREPARATION) if flag.setting in stored
-    }
+    brought = ("seed", *(flag.setting for flag in (SCORE, *PREPARATION)))
+    defaults = {setting: stored[setting] for setting in brought if setting in stored}
     with plugged_in(plugins), compile_notice():
         # A file written for `learn` is welcome, but its algorithm need not even be imported.
         run, preparation = split_settings(
-            gather(defaults, config, flagged, assignments) | {"algorithm": "hc"}
+            gather(defaults, config, flagged, assignments) | {"algorithm": "memetic"}
         )
         dataset = Dataset(data, **preparation)
-        dag = encode_dag(Names(dataset.names), given.spelt_as(dataset.names).arcs)
-        total = Scorer(dataset, run.score).total(dag)
-    note(*dataset.notes, f"The {SCORES.name_of(run.score)} score on {dataset.rows:,} rows; higher is better:")
+        total = score_graph(run, dataset, given.spelt_as(dataset.names).arcs)
+    note(*dataset.notes, *([] if dataset.complete else [ON_COMPLETED_TABLE]))
+    note(f"The {SCORES.name_of(run.score)} score on {dataset.rows:,} rows; higher is better:")
     say(f"{total:.6f}")
 
 

@@ -80,6 +80,11 @@ class Dataset:
         return bool(self.codes.min() > MISSING)
 
     @cached_property
+    def counted(self) -> bool:
+        """Whether the weights say how often each row occurred. Scaled survey weights are fractions."""
+        return self.weights is not None and not (self.weights % 1).any()
+
+    @cached_property
     def packed(self) -> Packed:
         """The layouts for counting."""
         if not self.complete:

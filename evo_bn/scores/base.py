@@ -1,8 +1,8 @@
 """What a score is, and how to write one in Python."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -55,6 +55,12 @@ class Score(Settings):
     def prior_rows(self) -> float:
         """For a compiled Dirichlet fit: the equivalent sample size."""
         return 0.0
+
+    def for_part(self, names: Sequence[Hashable], variables: int) -> Self:
+        """The score that rates families of these columns alone as this one does in a table of `variables`."""
+        kept = set(map(str, names))
+        arcs = tuple(arc for arc in self.arc_probabilities if {str(arc[0]), str(arc[1])} <= kept)
+        return self.model_copy(update={"arc_probabilities": arcs})
 
     def is_equivalent(self) -> bool:
         """`equivalent`, unless the prior tells the directions of an edge apart."""

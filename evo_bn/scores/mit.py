@@ -1,5 +1,8 @@
 """Mutual information tests: each parent must pass a chi-square test of independence."""
 
+from collections.abc import Hashable, Sequence
+from typing import Self
+
 from evo_bn.scores.base import Probability, Score
 from evo_bn.scores.local import FAMILY_TESTS, INFORMATION, SET_TESTS
 
@@ -32,7 +35,12 @@ class EMIT(Score):
     penalty = SET_TESTS
 
     def cost(self, amount: float, rows: float, variables: int) -> float:
-        pairs = max(variables * (variables - 1) / 2, 1)
-        tail = 1 - self.confidence if self.confidence else min(1e-4, 0.1 / pairs)
         # With one or two rows per cell, the mean of G² reaches 4/3 of its degrees of freedom.
-        return _quantile(amount, tail) + amount / 3
+        return _quantile(amount, self._tail(variables)) + amount / 3
+
+    def for_part(self, names: Sequence[Hashable], variables: int) -> Self:
+        return super().for_part(names, variables).model_copy(update={"confidence": 1 - self._tail(variables)})
+
+    def _tail(self, variables: int) -> float:
+        pairs = max(variables * (variables - 1) / 2, 1)
+        return 1 - self.confidence if self.confidence else min(1e-4, 0.1 / pairs)

@@ -10,6 +10,7 @@ from evo_bn.graph.pdag import Pdag
 from evo_bn.jit import Array
 from evo_bn.operators.problem import Problem
 from evo_bn.registry import Registry
+from evo_bn.scores.base import Score
 from evo_bn.search.monitor import Monitor
 from evo_bn.settings import Settings
 
@@ -34,6 +35,10 @@ class Algorithm(Settings):
     def brief(self) -> Self:
         """The same algorithm with less patience, for when it is run many times."""
         return self
+
+    def judge(self, score: Score) -> Score:
+        """The score by which an arc of this search's DAG is worth keeping."""
+        return score
 
 
 ALGORITHMS = Registry(

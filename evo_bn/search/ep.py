@@ -13,6 +13,8 @@ from evo_bn.operators.selection import keep_best, keep_children, new_only, tourn
 from evo_bn.search.evolutionary import Evolutionary
 from evo_bn.search.monitor import Monitor
 
+_BRIEF_WAIT = 50
+
 
 class EP(Evolutionary):
     """Evolutionary programming: tournaments, one mutation per child, and the best half survives."""
@@ -41,6 +43,9 @@ class EP(Evolutionary):
         if self.restart_keeps >= self.population:
             raise InputError(f"restart_keeps must be below the population of {self.population}.")
         return self
+
+    def brief(self) -> Self:
+        return self.model_copy(update={"stagnation": min(self.stagnation or _BRIEF_WAIT, _BRIEF_WAIT)})
 
     def prepare(self, problem: Problem) -> Problem:
         return problem.over_classes() if self.space == "cpdag" else problem

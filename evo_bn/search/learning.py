@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,16 +13,14 @@ from evo_bn.data.preparation import Preparation
 from evo_bn.data.table import Source
 from evo_bn.errors import InputError, unknown
 from evo_bn.graph.cpdag import Cpdag
-from evo_bn.graph.meek import with_forced_arcs
-from evo_bn.graph.pdag import class_of
 from evo_bn.operators.problem import Problem
 from evo_bn.search.algorithm import Found
 from evo_bn.search.callbacks import CALLBACKS
 from evo_bn.search.checkpoint import Checkpoint
-from evo_bn.search.interruption import interruptible
 from evo_bn.search.monitor import INTERRUPTED, Callback, Monitor
 from evo_bn.search.result import Result
 from evo_bn.search.run import Run
+from evo_bn.search.searching import pattern_of, search
 
 
 def learn(
@@ -67,34 +64,49 @@ def carry_out(
     monitor = run.monitor()
     monitor.callbacks = [given if callable(given) else CALLBACKS.make(given) for given in callbacks]
     monitor.checkpoint = checkpoint
-    problem = run.problem(dataset)
-    found = _search(run, problem, monitor)
+    problem, found = _search(run, dataset, monitor, np.random.default_rng(run.seed))
     names, scorer = problem.names, problem.scorer
-    return Result(
-        dataset=dataset,
+    result = Result(
+        dataset=scorer.dataset,
         arcs=names.arcs(found.dag),
         score=scorer.total(found.dag),
-        cpdag=Cpdag.from_pdag(
-            names, with_forced_arcs(found.pattern or class_of(found.dag), problem.constraints)
-        ),
+        cpdag=Cpdag.from_pdag(names, pattern_of(problem, found)),
         stop_reason=monitor.stop_reason or "finished",
         notes=(*dataset.notes, *found.notes),
         settings=run.describe() | preparation,
         logbook=monitor.logbook,
         runners_up=[(scorer.total(dag), names.arcs(dag)) for dag in found.runners_up],
     )
+    result.rows = dataset.rows  # a completed table may repeat rows that had counts
+    if run.bootstrap:
+        _add_strengths(result, run, dataset, problem, monitor)
+    if checkpoint and result.stop_reason == INTERRUPTED:
+        checkpoint.write()
+    elif checkpoint:
+        checkpoint.remove()
+    return result
 
 
-def _search(run: Run, problem: Problem, monitor: Monitor) -> Found:
-    with run.workers(problem) as workers, interruptible(monitor, workers):
-        if workers.jobs != problem.jobs:
-            problem = replace(problem, jobs=workers.jobs)
-        found = run.algorithm.search(problem, monitor, np.random.default_rng(run.seed), workers.map)
-        if monitor.checkpoint and monitor.stop_reason == INTERRUPTED:
-            monitor.checkpoint.write()
-        elif monitor.checkpoint:
-            monitor.checkpoint.remove()
-    return found
+def _search(run: Run, dataset: Dataset, monitor: Monitor, rng: np.random.Generator) -> tuple[Problem, Found]:
+    if dataset.complete:
+        return search(run, dataset, monitor, rng)
+    from evo_bn.search.missing import search_with_gaps
+
+    return search_with_gaps(run, dataset, monitor, rng)
+
+
+def _add_strengths(result: Result, run: Run, dataset: Dataset, problem: Problem, searched: Monitor) -> None:
+    from evo_bn.search.bootstrap import bootstrap, describe
+
+    monitor = Monitor(run.time_limit, started=searched.started)
+    if searched.stop_reason == INTERRUPTED:
+        monitor.stop(INTERRUPTED)
+    votes = bootstrap(run, dataset, _search, monitor)
+    result.stop_reason = monitor.stop_reason or result.stop_reason
+    result.notes += (describe(run, votes, monitor.stop_reason),)
+    if votes.runs:
+        result.strength_rows = votes.strengths(problem)
+        result.averaged_arcs = problem.names.arcs(votes.averaged(problem))
 
 
 def split_settings(settings: dict[str, Any]) -> tuple[Run, dict[str, Any]]:

@@ -13,6 +13,7 @@ from evo_bn.search.checkpoint import Checkpoint
 from evo_bn.search.workers.pool import HALT
 
 INTERRUPTED = "interrupted"
+CUT_SHORT = (INTERRUPTED, "time_limit")
 
 # Gets each row of the history. Returning True stops the run.
 Callback = Callable[[Mapping[str, Any]], bool | None]
@@ -60,6 +61,14 @@ class Monitor:
             last = history[-1]
             self.best, self.children, self.local_scores = last["best"], last["children"], last["local_scores"]
             self.started = time.perf_counter() - last["seconds"]
+
+    def part(self, share: float, parts: int = 1) -> "Monitor":
+        """For a search within this one: one of equal parts of what is left of a share of the limits."""
+        seconds, scores = self.time_limit, self.max_local_scores
+        return Monitor(
+            time_limit=None if seconds is None else (share * seconds - self.seconds) / parts,
+            max_local_scores=None if scores is None else int(share * scores - self.local_scores) // parts,
+        )
 
     def stop(self, reason: str) -> None:
         """The first reason given is the one reported."""

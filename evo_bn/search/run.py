@@ -44,6 +44,18 @@ class Run(Settings):
     tiers: tuple[tuple[Name, ...], ...] | None = None
     start: Arcs | None = None  # arcs, or a networkx graph
 
+    bootstrap: Annotated[int, Field(ge=0, le=10**6)] = 0  # the number of replicates
+    bootstrap_share: Annotated[float, Field(gt=0, le=1)] | None = None  # of the rows, in each
+    bootstrap_replace: bool = False
+
+    @model_validator(mode="after")
+    def _resampling_is_used(self) -> Self:
+        if not self.bootstrap and (self.bootstrap_share or self.bootstrap_replace):
+            raise InputError("bootstrap_share and bootstrap_replace need bootstrap, the number of runs.")
+        if self.bootstrap_share == 1 and not self.bootstrap_replace:
+            raise InputError("Without replacement, bootstrap_share must be below 1, or all runs are alike.")
+        return self
+
     @model_validator(mode="after")
     def _islands_evolve(self) -> Self:
         if self.islands > 1 and not self.algorithm.evolves:
@@ -70,10 +82,12 @@ class Run(Settings):
         scorer = Scorer(dataset, self.score, self.cache_megabytes)
         return Problem(scorer, constraints, start, jobs=self.jobs, islands=self.islands)
 
-    def workers(self, problem: Problem) -> Workers:
+    def workers(self, *shared: object) -> Workers:
         # On threads, a score in Python would only have them wait for the GIL.
         jobs = 1 if self.backend == "threads" and self.score.fit == IN_PYTHON else self.jobs
-        return Workers(jobs, self.backend, shared=(problem.scorer, problem.scorer.dataset))
+        return Workers(jobs, self.backend, shared)
 
     def monitor(self) -> Monitor:
-        return Monitor(self.time_limit, self.target_score, self.max_local_scores)
+        """For the search itself, which leaves at least half of the time to a bootstrap."""
+        seconds = self.time_limit and self.time_limit / (2 if self.bootstrap else 1)
+        return Monitor(seconds, self.target_score, self.max_local_scores)

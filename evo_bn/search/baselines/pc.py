@@ -12,7 +12,8 @@ from evo_bn.errors import InputError
 from evo_bn.graph.pdag import Pdag, class_of
 from evo_bn.jit import Array
 from evo_bn.operators.problem import Problem
-from evo_bn.scores.base import Probability
+from evo_bn.scores.base import Probability, Score
+from evo_bn.scores.mit import MIT
 from evo_bn.search.algorithm import Algorithm, Found, Map
 from evo_bn.search.baselines.base import Progress, Stopped
 from evo_bn.search.baselines.independence import new_strata
@@ -54,6 +55,10 @@ class PC(Algorithm):
         progress.keep(found.dag, problem.scorer.total(found.dag))
         monitor.stop("finished")
         return found
+
+    def judge(self, score: Score) -> Score:
+        """PC goes by G² tests, whatever the score."""
+        return MIT(confidence=min(1 - self.alpha, 1 - 1e-15))
 
     def _run_tests(self, problem: Problem, progress: Progress, level: Level) -> None:
         scorer, columns = problem.scorer, problem.space.preference

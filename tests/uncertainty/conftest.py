@@ -1,0 +1,21 @@
+import types
+
+import pytest
+
+from evo_bn.search.monitor import Monitor
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Time that passes by a second with each row of any history, and not otherwise."""
+    now, record, start = types.SimpleNamespace(seconds=0), Monitor.record, Monitor.__init__
+
+    def tick(*given, **columns):
+        now.seconds += 1
+        record(*given, **columns)
+
+    monkeypatch.setattr(Monitor, "record", tick)
+    monkeypatch.setattr(Monitor, "__init__", lambda *a, **k: start(*a, **{"started": now.seconds} | k))
+    monkeypatch.setattr(Monitor, "seconds", property(lambda self: now.seconds - self.started))
+    monkeypatch.setattr("evo_bn.search.bootstrap.time", types.SimpleNamespace(time=lambda: now.seconds))
+    return now
