@@ -53,7 +53,7 @@ class TableData(Data):
     table: Annotated[Several[str], Field(min_length=1)]
     folds: Annotated[StrictInt, Field(ge=2)] = 10
     prepare_on: Literal["training", "whole"] = "training"  # the rows that give the cuts and the states
-    preparation: Preparation = Field(default_factory=Preparation)
+    preparation: Annotated[Preparation, Field(default={})]
 
     @model_validator(mode="after")
     def _can_be_split(self) -> Self:

@@ -36,7 +36,7 @@ class Folded(Source):
         self._settings = settings.model_copy(update={"columns": recipe.names})
         self._numeric = [rule for rule in recipe.rules if self._is_cut(rule)]
         classes = codes[0] * 0 if self.target is None else codes[Names(recipe.names).index(self.target)]
-        usable = (codes > MISSING).all(axis=0) if settings.missing == "drop" else classes > MISSING
+        usable = codes.min(axis=0) > MISSING if settings.missing == "drop" else classes > MISSING
         self._table, self._classes = table.take(usable), classes[usable].astype(np.int64)
         self._sizes = data.rows or (len(self._classes),)
         if max(self._sizes) > len(self._classes):
@@ -56,10 +56,9 @@ class Folded(Source):
         # Dealing out the rows class by class gives each fold its share of each.
         rows = rows[np.argsort(self._classes[rows], kind="stable")]
         held_out = np.arange(len(rows)) % self.data.folds + 1 == split.fold
-        if self.data.prepare_on == "training":
-            dataset = self._prepared_on(rows[~held_out])
-        elif (dataset := self._whole.get(split.rows)) is None:  # type: ignore[assignment]
-            dataset = self._whole[split.rows] = self._prepared_on(chosen)
+        if self.data.prepare_on == "whole" and split.rows not in self._whole:
+            self._whole[split.rows] = self._prepared_on(chosen)
+        dataset = self._whole.get(split.rows) or self._prepared_on(rows[~held_out])
         return dataset.take(rows[~held_out]), dataset.take(rows[held_out])
 
     def _prepared_on(self, rows: np.ndarray) -> Dataset:

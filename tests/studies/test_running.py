@@ -72,6 +72,15 @@ def test_the_classifier_arm_is_the_estimator(run, planned, tmp_path, start):
     assert run(text).results["accuracy"][0] == pytest.approx(expected)
 
 
+def test_a_table_with_gaps_and_unseen_labels_runs_as_it_is(run, tmp_path):
+    table = evo_bn.Network.load("asia").sample(200, seed=1).astype(str)
+    table.loc[::7, "smoke"], table.loc[0, "xray"] = None, "once"
+    table.to_csv(tmp_path / "t.csv", index=False)
+    results = run("data = { table = 't.csv', folds = 2 }\narms.algorithm = 'hc'").results
+    assert results["error"].isna().all(), results["error"].tolist()
+    assert results["log_likelihood"].between(-4, -1).all()
+
+
 def test_a_budget_of_work_ends_every_arm(run):
     results = run(ONE + "max_local_scores = 70").results
     assert set(results["stop_reason"]) == {"max_local_scores"}
@@ -143,7 +152,8 @@ def test_a_killed_study_ends_as_an_unbroken_one(run, written, tmp_path, backend)
     whole = run(text, out="whole")
     script = (
         "import evo_bn, os, sys\n"
-        "evo_bn.study(*sys.argv[1:3], jobs=2, backend=sys.argv[3], progress=lambda n, _: n == 5 and os.kill(os.getpid(), 9))"
+        "die = lambda done, cells: done == 5 and os.kill(os.getpid(), 9)\n"
+        "evo_bn.study(*sys.argv[1:3], jobs=2, backend=sys.argv[3], progress=die)"
     )
     killed = subprocess.run(
         [sys.executable, "-c", script, written(text), tmp_path / "out", backend], check=False

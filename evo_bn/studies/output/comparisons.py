@@ -21,16 +21,16 @@ def compare(units: pd.DataFrame, arms: pd.DataFrame, within: Sequence[str]) -> p
     rows: list[tuple[Any, ...]] = []
     for measure in (name for name in units.columns if MEASURES[name].better):
         signed = (units[measure] * MEASURES[measure].better).unstack("arm", sort=False)
-        # Values of different scores cannot be compared.
-        families = families_of(arms, [*within, "scored_by"] if measure == "score" else within)
+        families = families_of(arms, within, measure)
         for setting, values in _paired(signed):
             for family in families.values():
                 rows += [(*setting, measure, *row) for row in _contests(values, family)]
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"rows": "Int64"})
 
 
-def families_of(arms: pd.DataFrame, within: Sequence[str]) -> dict[str, list[str]]:
-    """The arms that agree in these columns, by what they have there."""
+def families_of(arms: pd.DataFrame, within: Sequence[str], measure: str) -> dict[str, list[str]]:
+    """The arms that agree in these columns, by what they have there. Different scores do not compare."""
+    within = [*within, "scored_by"] if measure in ("score", "gap") else within
     families: dict[str, list[str]] = {}
     for arm, labels in arms.iterrows():
         families.setdefault(", ".join(labels[list(dict.fromkeys(within))].dropna()), []).append(str(arm))

@@ -55,7 +55,7 @@ def _means(summary: pd.DataFrame, arms: pd.DataFrame) -> Iterator[Plot]:
     present = set(summary["measure"])
     for measure in [name for name in _SHOWN if name in present] or present & {_SHOWN_OTHERWISE}:
         rows = summary[summary["measure"] == measure]
-        families = _families(arms, ["scored_by"] if measure == "gap" else [])
+        families = _families(arms, (), measure)
         if len(families) * 2 > len(arms) > 2:  # Most arms have a score of their own, so gaps don't compare.
             continue
         panels = _panels(rows, families)
@@ -67,7 +67,7 @@ def _means(summary: pd.DataFrame, arms: pd.DataFrame) -> Iterator[Plot]:
 
 def _convergence(curves: pd.DataFrame, arms: pd.DataFrame, within: Sequence[str]) -> Iterator[Plot]:
     for axis, rows in curves.groupby("axis", sort=False):
-        panels = _panels(rows, _families(arms, [*within, "scored_by"]))
+        panels = _panels(rows, _families(arms, within, "score"))
         column = "gap" if rows["gap"].notna().all() else "best"
         # Arms that differ only from panel to panel get one name, and so one colour.
         shared = arms[[name for name in dict.fromkeys([*within, "scored_by"]) if name != "arm"]]
@@ -102,8 +102,8 @@ def setting_name(group: Any, data: Any, rows: Any) -> str:
     return f"{data}, {rows:,} rows" + (f" ({group})" if group else "")
 
 
-def _families(arms: pd.DataFrame, within: Sequence[str]) -> dict[str, list[str]]:
-    families = families_of(arms, within)
+def _families(arms: pd.DataFrame, within: Sequence[str], measure: str) -> dict[str, list[str]]:
+    families = families_of(arms, within, measure)
     return families if len(families) > 1 else {"": list(arms.index)}
 
 
@@ -144,15 +144,15 @@ def _grid(
     columns = 3 if len(panels) % 3 == 0 and len(panels) <= 24 else min(len(panels), _COLUMNS)
     rows = math.ceil(len(panels) / columns)
     figure = Figure((max(3.2 * columns + 1.4, 6), min(height * rows + 0.6, 100)), layout="constrained")
-    lines = {}
+    lines: dict[str, Any] = {}
     for place, (title, panel) in enumerate(panels, 1):
         axes = figure.add_subplot(rows, columns, place, title=title)
         draw(axes, panel)
-        lines |= {line.get_label(): line for line in axes.lines if up}
+        lines |= {str(line.get_label()): line for line in axes.lines if up}
     figure.supxlabel(across, size=9)
     if lines:
         figure.supylabel(up, size=9)
-        figure.legend(lines.values(), lines, loc="outside right upper", frameon=False)
+        figure.legend(list(lines.values()), list(lines), loc="outside right upper", frameon=False)
     return figure
 
 

@@ -15,6 +15,7 @@ from evo_bn.studies.output.tables import Tables, arm_labels
 
 _LEVEL = 0.05
 _MOST_FAILURES = 50
+_FEW_SETTINGS = 5  # No test over so few can reach the level, so each is shown by itself too.
 
 
 class Entry(NamedTuple):
@@ -64,7 +65,11 @@ def shown(value: float) -> str:
     if not math.isfinite(value):
         return ""
     size = abs(value)
-    return f"{value:,.{0 if size >= 1000 else 1 if size >= 100 else 2 if size >= 1 or not size else 4}f}"
+    return (
+        f"{value:.3g}"
+        if 1e-4 <= size < 1
+        else f"{value:z,.{0 if size >= 1000 else 1 if size >= 100 else 2}f}"
+    )
 
 
 def _failure(row: Any) -> str:
@@ -97,23 +102,32 @@ def _means(title: str, rows: pd.DataFrame) -> Grid:
 
 
 def _contests(comparisons: pd.DataFrame, arms: pd.DataFrame, within: Sequence[str]) -> Iterator[Grid]:
-    for (group, measure), rows in comparisons.groupby(["group", "measure"], sort=False):
-        over_settings = rows["data"] == ALL
-        entries = {}
-        for row in (rows[over_settings] if over_settings.any() else rows).itertuples():
-            for pair, won, lost in (
-                ((row.arm, row.other), row.wins, row.losses),
-                ((row.other, row.arm), row.losses, row.wins),
-            ):
-                entries[pair] = Entry(str(won), f"p {row.p_holm:.2g}", row.p_holm < _LEVEL and won > lost)
-        unit = "settings" if over_settings.any() else "runs"
-        for name, family in families_of(
-            arms, [*within, "scored_by"] if measure == "score" else within
-        ).items():
-            if any((arm, other) in entries for arm in family[:MOST_ARMS] for other in family[:MOST_ARMS]):
-                title = ", ".join(filter(None, [f"{MEASURES[measure].title}: {unit} won", name, group]))
-                body = [(arm, [entries.get((arm, other), Entry("")) for other in family]) for arm in family]
-                yield Grid(title, family, body)
+    for (group, measure), own in comparisons.groupby(["group", "measure"], sort=False):
+        families = families_of(arms, within, measure)
+        settings = own.groupby(["data", "rows"], sort=False, dropna=False)
+        for (data, size), rows in settings:
+            if data == ALL:
+                unit = f"settings won ({group})" if group else "settings won"
+            elif settings.ngroups <= _FEW_SETTINGS + 1:
+                unit = f"runs won on {setting_name(group, data, size)}"
+            else:
+                continue
+            for name, family in families.items():
+                if len(pairs := rows[rows["arm"].isin(family)]):
+                    yield _wins(
+                        f"{MEASURES[measure].title}: {unit}" + f", {name}" * bool(name), pairs, family
+                    )
+
+
+def _wins(title: str, pairs: pd.DataFrame, arms: list[str]) -> Grid:
+    entries = {}
+    for pair in pairs.itertuples():
+        aside, sure = f"p {pair.p_holm:.2g}", pair.p_holm < _LEVEL
+        entries[pair.arm, pair.other] = Entry(str(pair.wins), aside, sure and pair.wins > pair.losses)
+        entries[pair.other, pair.arm] = Entry(str(pair.losses), aside, sure and pair.losses > pair.wins)
+    return Grid(
+        title, arms, [(arm, [entries.get((arm, other), Entry("")) for other in arms]) for arm in arms]
+    )
 
 
 def _correlations(correlations: pd.DataFrame) -> Iterator[Grid]:
