@@ -14,7 +14,7 @@ from evo_bn.operators.base import INVALID, VALID, Operator
 from evo_bn.operators.problem import Problem
 from evo_bn.primitives import stack_ints, stack_words
 
-_ORPHAN, _ISOLATE, _SHUFFLE, _FLIP = range(4)
+_ORPHAN, _ISOLATE, _FLIP = range(3)
 
 
 class RegionMutation(Operator):
@@ -45,13 +45,6 @@ class Isolate(RegionMutation):
     kind = _ISOLATE
 
 
-class Shuffle(RegionMutation):
-    """Permute a region's places in the order, and remove the arcs that then point backwards."""
-
-    kind = _SHUFFLE
-    smallest = 2
-
-
 class Flip(RegionMutation):
     """Permute a region's places in the order, and reverse the arcs that then point backwards."""
 
@@ -65,8 +58,8 @@ def _disturb(constraints: Constraints, kind: int, graphs: Array, sizes: Array, s
     for index in range(len(graphs)):
         dag = graphs[index]
         _grow_region(dag, int(sizes[index]), streams[index], region)
-        if kind == _SHUFFLE or kind == _FLIP:
-            _permute_region(constraints, dag, region, kind == _FLIP, streams[index])
+        if kind == _FLIP:
+            _permute_region(constraints, dag, region, streams[index])
             continue
         for y in range(len(dag)):
             if has(region, y):
@@ -92,7 +85,7 @@ def _grow_region(dag: Array, wanted: int, stream: Array, region: Array) -> None:
 
 
 @helper
-def _permute_region(constraints: Constraints, dag: Array, region: Array, flip: bool, stream: Array) -> None:
+def _permute_region(constraints: Constraints, dag: Array, region: Array, stream: Array) -> None:
     order, places, position = stack_ints(len(dag)), stack_ints(len(dag)), stack_ints(len(dag))
     permute(stream, order)
     sort_topologically(dag, order)
@@ -111,8 +104,7 @@ def _permute_region(constraints: Constraints, dag: Array, region: Array, flip: b
         while x >= 0:
             if position[x] > position[y]:
                 remove(dag[y], x)
-                if flip:
-                    add(dag[x], y)
-                    if not permits(constraints, x, dag[x]):
-                        remove(dag[x], y)
+                add(dag[x], y)
+                if not permits(constraints, x, dag[x]):
+                    remove(dag[x], y)
             x = after(dag[y], x)

@@ -48,6 +48,9 @@ class Variation:
             for child in children:
                 child.operator = None
             return
+        for child, mate in zip(children, mates or (), strict=False):
+            # A crossover earns no credit for handing on what the better parent had.
+            child.origin_fitness = max(child.origin_fitness, *mate.fitness.wvalues, -math.inf)
         weights = self.distribution.for_children(self.state, children, self.rng)
         weights = (weights * self._eligible[mates is not None]).reshape(len(children), len(self.operators))
         graphs = graphs_of(children)

@@ -3,10 +3,10 @@
 import math
 import time
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from deap.base import Toolbox
@@ -27,13 +27,13 @@ from evo_bn.search.evolutionary import Evolutionary
 from evo_bn.search.monitor import Monitor
 from evo_bn.search.workers.pool import HALT
 
-OPERATORS = (*CHICKERING, "orphan", "isolate", "shuffle", "flip", "order_crossover")
+OPERATORS = (*CHICKERING, "orphan", "isolate", "flip", "graft", "order_crossover")
 Effort = Annotated[float, Field(gt=0)]
-_PATIENCE, _EFFORT = 15, 40
+
+_PATIENCE, _EFFORT = 1.0, 1.5
 # A time limit says that the user will wait.
-_PATIENCE_WITH_TIME_LIMIT = 50
-# Tiny tables get at least this unit of work, which takes some tens of milliseconds.
-_LEAST_UNIT = 50_000
+_PATIENCE_WITH_TIME_LIMIT = 20.0
+# A child counts as so many local scores more, so that a run ends even where no move is possible.
 _CHILD_WORK = 500
 # The first children get a quick climb, which reaches a good network sooner.
 _QUICK_CHILDREN = 40
@@ -42,7 +42,7 @@ _QUICK_CHILDREN = 40
 class Memetic(Evolutionary):
     """Evolution with an order-based local search. It needs no settings and stops by itself.
 
-    `patience` and `effort` are in units of work: the local scores that the first climb requested.
+    `patience` and `effort` are in units of work, not seconds, so that a seed fixes the answer.
     """
 
     population: PositiveInt = 8
@@ -52,7 +52,7 @@ class Memetic(Evolutionary):
     initialiser: Annotated[AnyInitialiser, Field(default="empty")]
     merge: bool = True  # after each brood, gather the population's better families in one individual
     patience: Effort | None = None  # stop after this much work without a better score
-    effort: Effort | None = None  # stop after this much work in all
+    effort: Effort | None = None  # stop after this much work since the first climb
 
     def equip(self, toolbox: Toolbox) -> None:
         toolbox.register("immigrants", self._immigrants, toolbox)
@@ -62,7 +62,7 @@ class Memetic(Evolutionary):
         toolbox.register("finished", self._finished, toolbox.problem.variables)
 
     def brief(self) -> Self:
-        return self.model_copy(update={"patience": self.patience or 1.0, "effort": self.effort or 2.0})
+        return self.model_copy(update={"patience": self.patience or 0.03, "effort": self.effort or 0.06})
 
     def _immigrants(
         self, toolbox: Toolbox, population: Sequence[Individual], monitor: Monitor
@@ -77,20 +77,19 @@ class Memetic(Evolutionary):
 
     def _finished(self, variables: int, monitor: Monitor) -> str | None:
         history, timed = monitor.logbook, monitor.time_limit is not None
-        unit = max(history[0]["local_scores"], 10 * variables**2, _LEAST_UNIT)
         found = history[bisect_left(history, monitor.best, key=lambda row: row["best"])]
-        patience = self.patience or _PATIENCE * (_PATIENCE_WITH_TIME_LIMIT if timed else 1)
-        # Each child counts too, so that a run ends even where no move is possible.
-        idle = (
-            monitor.local_scores
-            - found["local_scores"]
-            + _CHILD_WORK * (monitor.children - found["children"])
-        )
-        if idle >= patience * unit:
+        patience = self.patience or (_PATIENCE_WITH_TIME_LIMIT if timed else _PATIENCE)
+        if _work_since(found, monitor, variables) >= patience:
             return "stagnation"
-        if monitor.local_scores >= (self.effort or (math.inf if timed else _EFFORT)) * unit:
+        if _work_since(history[0], monitor, variables) >= (self.effort or (math.inf if timed else _EFFORT)):
             return "effort"
         return self.finished(monitor)
+
+
+def _work_since(row: Mapping[str, Any], monitor: Monitor, variables: int) -> float:
+    """The unit grows with the pairs of variables, but on wide tables only with their number."""
+    work = monitor.local_scores - row["local_scores"] + _CHILD_WORK * (monitor.children - row["children"])
+    return work / (1800 * max(variables, 20) * min(max(variables, 20), 80))
 
 
 def _merged(toolbox: Toolbox, population: Sequence[Individual]) -> list[Individual]:

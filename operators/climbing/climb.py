@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evo_bn.bits import add, after, assign, fill, has, nth_entry, remove, same, size
+from evo_bn.bits import add, after, assign, fill, has, nth_entry, nth_member, remove, same, size
 from evo_bn.chance import below, permute
 from evo_bn.jit import helper, kernel
 from evo_bn.operators.climbing.refit import refit, shrink
@@ -37,7 +37,7 @@ def advance(scoring: Scoring, climb: Climb, depth: Depth, target: float, home: f
         # Single families settle first: it is wasted work to shift among families that are about to change.
         arcs = 0 if size(climb.waiting) else _count_untried(climb)
         if size(climb.waiting):
-            moved = _refit_one(scoring, climb)
+            moved = _refit_one(scoring, climb, depth.greedy)
         elif arcs:
             moved = _shift_one(scoring, climb, depth, arcs)
         elif _wake_unblocked(scoring, climb):
@@ -55,9 +55,13 @@ def advance(scoring: Scoring, climb: Climb, depth: Depth, target: float, home: f
 
 
 @helper
-def _refit_one(scoring: Scoring, climb: Climb) -> bool:
+def _refit_one(scoring: Scoring, climb: Climb, greedy: bool) -> bool:
     """Best first. A variable whose gain has shrunk since it was priced goes back to wait its turn."""
-    v = _most_promising(climb)
+    v = (
+        _most_promising(climb)
+        if greedy
+        else nth_member(climb.waiting, below(climb.stream, size(climb.waiting)))
+    )
     family, candidates = stack_words(len(climb.waiting)), stack_words(len(climb.waiting))
     assign(family, climb.parents[v])
     score = shrink(scoring, climb.constraints, v, family)
@@ -68,7 +72,7 @@ def _refit_one(scoring: Scoring, climb: Climb) -> bool:
     if gain <= 0:
         remove(climb.waiting, v)
         return False
-    if gain < climb.promise[v]:
+    if greedy and gain < climb.promise[v]:
         climb.promise[v] = gain
         return False
     adopt(climb, v, family, score)

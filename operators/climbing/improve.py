@@ -15,6 +15,7 @@ from evo_bn.operators.crossovers import exchange_families
 from evo_bn.operators.problem import Problem
 from evo_bn.scores.scorer import rescore
 
+_SMALL_CHANGE = 4  # arcs added or removed
 _threads = threading.local()
 
 
@@ -35,6 +36,8 @@ def improve(
     climb, run = _climb_of(problem), problem.scorer.run
     climb.parents[:], climb.local[:], climb.stream[0] = parents, local, seed
     home = math.inf
+    if depth.varied and seed & 2:
+        depth = depth._replace(greedy=False)
     if (origin != parents).any():
         at_origin = local[None].copy()
         run(rescore, origin[None], at_origin)
@@ -48,14 +51,14 @@ def improve(
                 return False
         return home != climb.local.sum() < target
 
-    removed, go_on = origin & ~parents, True
+    changed, go_on = origin ^ parents, True
     # The first moves would undo a small change. A large one is held half of the time.
-    count = np.bitwise_count(removed).sum()
-    if depth.holds and (0 < count <= 2 or (count and seed & 1)):
-        with _holding_out(climb, removed):
+    count = np.bitwise_count(changed).sum()
+    if depth.varied and (0 < count <= _SMALL_CHANGE or (count and seed & 1)):
+        with _holding(climb, changed & origin, changed & parents if count <= _SMALL_CHANGE else 0 * changed):
             go_on = ascend()
         if go_on:
-            climb.local[removed.any(axis=1)] = np.nan
+            climb.local[changed.any(axis=1)] = np.nan
     if go_on and ascend() and home < math.inf:
         # A child is often better in one place and worse in another: keep only the better places.
         merged = origin.copy()
@@ -68,13 +71,15 @@ def improve(
 
 
 @contextmanager
-def _holding_out(climb: Climb, arcs: Array) -> Iterator[None]:
-    allowed = climb.constraints.allowed
-    allowed &= ~arcs
+def _holding(climb: Climb, absent: Array, present: Array) -> Iterator[None]:
+    allowed, required, _ = climb.constraints
+    allowed ^= absent
+    required ^= present
     try:
         yield
     finally:
-        allowed |= arcs
+        allowed ^= absent
+        required ^= present
 
 
 def _climb_of(problem: Problem) -> Climb:

@@ -19,17 +19,18 @@ class Depth(NamedTuple):
 
     reach: int  # a variable is moved on until it has passed this many more neighbours at a loss
     share: float  # an arc is tried turned round if that wins back this share of what it gives
-    holds: bool  # whether the arcs that a mutation removed may be held out for a first climb
+    varied: bool  # whether, by lot, the mutation is held for a first climb and `greedy` is turned off
+    greedy: bool = True  # whether families are refitted best first, or else in random order
 
 
-QUICK = Depth(reach=1, share=0.0, holds=False)
-THOROUGH = Depth(reach=2, share=0.5, holds=True)
+QUICK = Depth(reach=1, share=0.0, varied=False)
+THOROUGH = Depth(reach=2, share=0.5, varied=True)
 
 
 class Climb(NamedTuple):
     """Sets are uint64 rows, one per variable unless said otherwise."""
 
-    constraints: Constraints  # with its own `allowed`, which narrows while removed arcs are held out
+    constraints: Constraints  # its own copy, which tightens while a mutation is held
     parents: Array
     local: Array  # float64 [variable]
     children: Array
@@ -53,7 +54,9 @@ class Climb(NamedTuple):
 def new_climb(constraints: Constraints) -> Climb:
     variables, words = constraints.allowed.shape
     return Climb(
-        constraints=constraints._replace(allowed=constraints.allowed.copy()),
+        constraints=constraints._replace(
+            allowed=constraints.allowed.copy(), required=constraints.required.copy()
+        ),
         parents=empty_rows(variables),
         local=np.zeros(variables),
         children=empty_rows(variables),
