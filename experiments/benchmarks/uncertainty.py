@@ -1,4 +1,4 @@
-"""Structural EM against the other treatments of missing cells, false edges' strengths, and a bootstrap's cost.
+"""Treatments of missing cells compared, the strengths of false edges, and the cost of a bootstrap.
 
 python experiments/benchmarks/uncertainty.py ../shared/bench [--seeds 5]
 """
