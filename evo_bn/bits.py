@@ -110,7 +110,7 @@ def nth_entry(rows: Array, rank: int) -> tuple[int, int]:
 
 
 @helper
-def fill(values: Array, value: float) -> None:
+def fill(values: Array, value: float | np.uint64) -> None:
     for index in range(len(values)):
         values[index] = value
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Callable
 from functools import cache
@@ -20,24 +21,29 @@ Array = Any
 
 # Without reference counting, passing tuples of arrays is free and compiling is quicker.
 # The price is that compiled code cannot allocate: callers pass in all working space.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_CONFIG: Any = numba.config  # its settings are made at run time
 _PACKAGE = Path(__file__).parent
+# Numba fails a call whose code it cannot save, so a disk with fewer free bytes counts as read-only.
+_ROOM_TO_CACHE = 32 * 2**20
+BOUNDS_CHECKED = bool(_CONFIG.BOUNDSCHECK)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     folder = _cache_folder(function.__module__)
-    callers_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
+    callers_folder = _CONFIG.CACHE_DIR
+    _CONFIG.CACHE_DIR = str(folder)
     try:
         return cast(Function, numba.njit(nogil=True, cache=folder is not None, **_OPTIONS)(function))
     finally:
-        numba.config.CACHE_DIR = callers_folder
+        _CONFIG.CACHE_DIR = callers_folder
 
 
 def helper(function: Function) -> Function:
     """Make a function callable from kernels, with positional arguments. From Python it runs uncompiled."""
-    compiled = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+    compiled: Any = numba.njit(**options)(function)
 
     def returns(*arguments: Any) -> Any:
         compiled.compile(arguments)
@@ -81,15 +87,15 @@ def _cache_folder(module: str) -> Path | None:
         if (name := waiting.pop()) not in reached:
             reached.add(name)
             waiting += re.findall(r"^from (evo_bn[\w.]+) import", _source(name), re.MULTILINE)
-    key = f"{numba.config.BOUNDSCHECK}" + "".join(_source(name) for name in sorted(reached))
+    key = str(BOUNDS_CHECKED) + "".join(_source(name) for name in sorted(reached))
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("evo-bn"))
     folder = root / hashlib.sha256(key.encode()).hexdigest()[:16]
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
+        return folder if shutil.disk_usage(folder).free > _ROOM_TO_CACHE else None
     except OSError:
         return None
-    return folder
 
 
 @cache

@@ -10,7 +10,7 @@ from numba import typeof, types
 from numba.core import cgutils
 from numba.np.arrayobj import populate_array
 
-from evo_bn.jit import Array, Function, compile_as
+from evo_bn.jit import BOUNDS_CHECKED, Array, Function, compile_as
 
 Callback = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)
 _KERNELS: dict[int, Callable[..., float]] = {}
@@ -92,7 +92,11 @@ def _emit_call_kernel(context: Any, builder: Any, signature: Any, args: Any) -> 
     callee = builder.inttoptr(
         args[0], convention.get_function_type(types.float64, argument_types).as_pointer()
     )
-    return convention.call_function(builder, callee, types.float64, argument_types, args[1:])[1]
+    status, answer = convention.call_function(builder, callee, types.float64, argument_types, args[1:])
+    if BOUNDS_CHECKED:  # Nothing else can make these kernels raise.
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+    return answer
 
 
 @_compiled_as(types.float64, _emit_call_kernel)
@@ -123,7 +127,9 @@ def _emit_add_lanes(context: Any, builder: Any, signature: Any, args: Any) -> An
     address = builder.bitcast(data, byte_vector.as_pointer())
     first = builder.insert_element(byte_vector(None), builder.trunc(args[2], ir.IntType(8)), index(0))
     amounts = builder.shuffle_vector(first, first, ir.VectorType(index, 64)(None))
-    added = builder.select(builder.bitcast(args[1], ir.VectorType(ir.IntType(1), 64)), amounts, byte_vector(None))
+    added = builder.select(
+        builder.bitcast(args[1], ir.VectorType(ir.IntType(1), 64)), amounts, byte_vector(None)
+    )
     builder.store(builder.add(builder.load(address, align=1), added), address, align=1)
     return context.get_dummy_value()
 

@@ -37,7 +37,7 @@ def _spill(small: Array, scale: int, counts: Array) -> None:
 
 @helper
 def add_batches(column: Array, rows: Array, small: Array, counts: Array) -> None:
-    """Add the words of `column` at `rows`, a multiple of sixteen, to 64 `counts`. `small` is and stays zero."""
+    """Add the words of `column` at `rows`, a multiple of sixteen, to 64 `counts`. `small` stays zero."""
     ones = twos = fours = eights = np.uint64(0)
     for batch in range(len(rows) // BATCH):
         some = rows[batch * BATCH :]

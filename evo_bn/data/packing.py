@@ -71,7 +71,7 @@ def _add_to_first_copy(codes: Array, weights: Array, prints: Array, table: Array
     """Rows count as equal when their 128-bit fingerprints are."""
     for variable in range(codes.shape[0]):
         for row in range(codes.shape[1]):
-            word = scramble(np.uint64((variable << 16) + codes[variable, row]))
+            word = scramble(np.uint64((variable << 16) + np.int64(codes[variable, row])))
             prints[row, 0] += word
             prints[row, 1] += scramble(word)
     last = len(table) - 1

@@ -37,13 +37,10 @@ def new_sweep(packed: Packed) -> Sweep:
     if packed.total > np.iinfo(np.int32).max:
         cells = 0
     listed = cells * min(int(packed.arities.max()), MOST_BIT_STATES)
-    return Sweep(
-        np.empty(rows, np.uint32),
-        *np.empty((3, cells + 1), np.int64),
-        reserve((cells, lanes), np.int32),
-        np.zeros(64, np.uint8),
-        *reserve((2, listed), np.int64),
-    )
+    starts, closes, sizes = np.empty((3, cells + 1), np.int64)
+    joint, margin = reserve((2, listed), np.int64)
+    counts, small = reserve((cells, lanes), np.int32), np.zeros(64, np.uint8)
+    return Sweep(np.empty(rows, np.uint32), starts, closes, sizes, counts, small, joint, margin)
 
 
 @helper
@@ -92,7 +89,7 @@ def _sort_rows(labels: Array, places: Array, ways: int, rows: Array) -> None:
     """Stable, in the same stretches as `count_labels`."""
     stretch = len(labels) // ways if ways > 1 else 0
     for step in range(stretch):
-        # All four loads come before any store: some processors hold a load until earlier stores have addresses.
+        # All loads come first: some processors hold a load until earlier stores have addresses.
         a, b = _slot(labels, step, 0), _slot(labels, stretch + step, 1)
         c, d = _slot(labels, 2 * stretch + step, 2), _slot(labels, 3 * stretch + step, 3)
         at_a, at_b, at_c, at_d = places[a], places[b], places[c], places[d]

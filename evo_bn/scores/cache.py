@@ -64,7 +64,7 @@ def recall(numbers: Array, key: Key) -> float:
 @helper
 def store(numbers: Array, key: Key, value: float) -> None:
     first = _first_slot(numbers, key)
-    chosen = first + np.int64(key[0] >> np.uint64(62))
+    chosen = first + int(np.int64(key[0] >> np.uint64(62)))
     for slot in range(first, first + _PROBES):
         if numbers[slot, 0] == 0 or numbers[slot, 0] ^ numbers[slot, 1] == key[1]:
             chosen = slot
