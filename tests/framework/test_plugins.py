@@ -7,13 +7,8 @@ from deap import algorithms, tools
 from framework.outcomes import outcome
 
 import evo_bn
-from evo_bn.search.plugins import REGISTRIES
 
-
-@pytest.fixture(autouse=True)
-def own_registries(monkeypatch):
-    for registry in REGISTRIES.values():
-        monkeypatch.setattr(registry, "_entries", dict(registry._entries))
+pytestmark = pytest.mark.usefixtures("own_registries")
 
 
 @pytest.mark.parametrize("space", ["cpdag", "dag"])
