@@ -27,7 +27,7 @@ def keep_best(population: Sequence[Individual], children: Sequence[Individual], 
 def keep_distinct(
     population: Sequence[Individual], children: Sequence[Individual], k: int
 ) -> list[Individual]:
-    """The best k distinct scores. On a tie a child that is new wins, so that the search drifts on plateaus."""
+    """The best k distinct scores. On a tie a new child wins, so that the search drifts on plateaus."""
     by_score = {_fitness(individual): individual for individual in population}
     by_score |= {_fitness(child): child for child in children if by_score.get(_fitness(child)) != child}
     return keep_best(list(by_score.values()), (), k)

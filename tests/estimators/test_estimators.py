@@ -15,9 +15,7 @@ from evo_bn import BayesNetClassifier, InputError, Network, StructureLearner, le
 from evo_bn.estimators.fayyad_irani import fayyad_irani_cuts
 
 
-@parametrize_with_checks(
-    [BayesNetClassifier(), StructureLearner(algorithm="hc", preparation={"missing": "state"})]
-)
+@parametrize_with_checks([BayesNetClassifier(), StructureLearner(algorithm="hc")])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
