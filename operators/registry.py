@@ -33,7 +33,6 @@ OPERATORS = Registry(
         "orphan": "evo_bn.operators.region_mutations:Orphan",
         "isolate": "evo_bn.operators.region_mutations:Isolate",
         "flip": "evo_bn.operators.region_mutations:Flip",
-        "graft": "evo_bn.operators.graft:Graft",
         "order_crossover": "evo_bn.operators.crossovers:OrderCrossover",
         "family_exchange": "evo_bn.operators.crossovers:FamilyExchange",
         "relink": "evo_bn.operators.relinking:PathRelinking",

@@ -59,6 +59,12 @@ def _backward(names: Names, tiers: Sequence[Sequence[Hashable]]) -> Array:
     return level[:, None] < level
 
 
+def isolating(constraints: Constraints, variables: Array) -> Constraints:
+    """Forbid all arcs at the variables that are flagged, except required ones."""
+    elsewhere = to_rows(~(variables[:, None] | variables))
+    return constraints._replace(allowed=constraints.allowed & (elsewhere | constraints.required))
+
+
 def breaches(constraints: Constraints, dag: Array) -> Array:
     """The arcs that are forbidden or point into a crowded family, and the required ones that are absent."""
     crowded = np.bitwise_count(dag).sum(axis=1, keepdims=True) > constraints.max_parents

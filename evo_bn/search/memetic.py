@@ -27,12 +27,12 @@ from evo_bn.search.evolutionary import Evolutionary
 from evo_bn.search.monitor import Monitor
 from evo_bn.search.workers.pool import HALT
 
-OPERATORS = (*CHICKERING, "orphan", "isolate", "flip", "graft", "order_crossover")
+OPERATORS = (*CHICKERING, "orphan", "isolate", "flip", "order_crossover")
 Effort = Annotated[float, Field(gt=0)]
 
-_PATIENCE, _EFFORT = 1.0, 1.5
+_PATIENCE, _EFFORT = 1.0, 2.0
 # A time limit says that the user will wait.
-_PATIENCE_WITH_TIME_LIMIT = 20.0
+_PATIENCE_WITH_TIME_LIMIT = 40.0
 # A child counts as so many local scores more, so that a run ends even where no move is possible.
 _CHILD_WORK = 500
 # The first children get a quick climb, which reaches a good network sooner.
@@ -62,7 +62,7 @@ class Memetic(Evolutionary):
         toolbox.register("finished", self._finished, toolbox.problem.variables)
 
     def brief(self) -> Self:
-        return self.model_copy(update={"patience": self.patience or 0.03, "effort": self.effort or 0.06})
+        return self.model_copy(update={"patience": self.patience or 0.06, "effort": self.effort or 0.12})
 
     def _immigrants(
         self, toolbox: Toolbox, population: Sequence[Individual], monitor: Monitor
@@ -89,7 +89,7 @@ class Memetic(Evolutionary):
 def _work_since(row: Mapping[str, Any], monitor: Monitor, variables: int) -> float:
     """The unit grows with the pairs of variables, but on wide tables only with their number."""
     work = monitor.local_scores - row["local_scores"] + _CHILD_WORK * (monitor.children - row["children"])
-    return work / (1800 * max(variables, 20) * min(max(variables, 20), 80))
+    return work / (900 * max(variables, 20) * min(max(variables, 20), 80))
 
 
 def _merged(toolbox: Toolbox, population: Sequence[Individual]) -> list[Individual]:

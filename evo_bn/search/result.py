@@ -24,6 +24,7 @@ _STOP_REASONS = {
     "optimum": "it had found the best possible network",
     "local_optimum": "no single move improved the score",
     "stagnation": "it had stopped improving",
+    "effort": "it had done its share of work; a time limit lets it search for longer",
     "generations": "it reached its last generation",
     "max_children": "it reached its limit of children",
     "max_local_scores": "it reached its limit of local scores",

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
-from evo_bn.graph.constraints import breaches, build_constraints
+from evo_bn.graph.constraints import breaches, build_constraints, isolating
 from evo_bn.graph.dag import encode_dag
 from evo_bn.graph.encoding import Names, show_arcs
 from evo_bn.operators.problem import Problem
@@ -79,6 +79,11 @@ class Run(Settings):
                 raise InputError(
                     f"The start graph breaks the constraints at {show_arcs(names.arcs(broken))}."
                 )
+        # Arcs at a constant column tie with no arc under many scores, and would stay by chance.
+        codes = dataset.packed.codes
+        if (constant := codes.min(axis=1) == codes.max(axis=1)).any():
+            constraints = isolating(constraints, constant)
+            start = None if start is None else start & constraints.allowed
         scorer = Scorer(dataset, self.score, self.cache_megabytes)
         return Problem(scorer, constraints, start, jobs=self.jobs, islands=self.islands)
 

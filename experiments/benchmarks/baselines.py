@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 import peers
 
-from evo_bn import GES, PC, Dataset, Result, learn
+from evo_bn import GES, PC, Dataset, Result, learn, score
 from evo_bn.graph.pdag import Pdag
 from evo_bn.search.run import Run
 
@@ -48,6 +48,8 @@ def theirs(frame: pd.DataFrame, peer: Callable[..., peers.Outcome]) -> tuple[pee
 
 
 def score_of(dataset: Dataset, outcome: peers.Outcome) -> float:
+    if outcome.is_dag:
+        return score(dataset, outcome.arcs, score="bdeu")
     problem = Run(algorithm="ges", score="bdeu").problem(dataset)
     links = problem.names.rows([*outcome.links, *((y, x) for x, y in outcome.links)])
     return problem.scorer.total(problem.canonical_member(Pdag(problem.names.rows(outcome.arcs), links)))

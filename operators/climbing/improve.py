@@ -10,6 +10,7 @@ import numpy as np
 
 from evo_bn.jit import Array
 from evo_bn.operators.climbing.climb import advance, begin
+from evo_bn.operators.climbing.probe import probe
 from evo_bn.operators.climbing.state import Climb, Depth, new_climb
 from evo_bn.operators.crossovers import exchange_families
 from evo_bn.operators.problem import Problem
@@ -67,6 +68,8 @@ def improve(
             climb.local[(merged != climb.parents).any(axis=1)] = np.nan
             climb.parents[:] = merged
             ascend()
+    if depth.probes and climb.local.sum() < target and not stopped() and run(probe, climb, depth.probes):
+        ascend()
     return climb.parents.copy(), climb.local.copy()
 
 

@@ -6,7 +6,7 @@ Only the variable's descendants, or its ancestors, stand in its way, so only the
 import numpy as np
 
 from evo_bn.bits import add, assign, has, intersect, remove, same, size, subtract, unite, within
-from evo_bn.graph.constraints import permits
+from evo_bn.graph.constraints import Constraints, permits
 from evo_bn.jit import Array, helper
 from evo_bn.operators.climbing.refit import refit_nearby, shrink
 from evo_bn.operators.climbing.state import Climb, adopt, update_wants
@@ -61,6 +61,16 @@ def shift(scoring: Scoring, climb: Climb, v: int, first: int, reach: int) -> boo
         if has(constraints.required[w], v) or has(constraints.required[v], w):
             break
         joined = has(parents[w], v) if later else has(family, w)
+        taker, taken = (v, w) if later else (w, v)
+        update_wants(scoring, climb, taker)
+        offered = (joined or has(climb.wants[taker], taken)) and has(constraints.allowed[taker], taken)
+        if not later:
+            remove(candidates, w)
+            subtract(candidates, climb.descendants[w])
+        if not (joined or offered) and within(family, candidates):
+            if later:
+                add(candidates, w)
+            continue
         if joined:
             _look_near(climb, w, near)
         other, score = climb.trial_parents[steps], climb.local[w]
@@ -70,11 +80,11 @@ def shift(scoring: Scoring, climb: Climb, v: int, first: int, reach: int) -> boo
                 remove(other, v)
                 score = refit_nearby(scoring, constraints, w, other, candidates, near)
             add(candidates, w)
-            own = _offer(scoring, climb, v, family, own, w, parents[w], candidates)
+            if offered:
+                own = _offer(scoring, constraints, v, family, own, w, parents[w], candidates)
         else:
-            remove(candidates, w)
-            subtract(candidates, climb.descendants[w])
-            score = _offer(scoring, climb, w, other, score, v, family, candidates)
+            if offered:
+                score = _offer(scoring, constraints, w, other, score, v, family, candidates)
             if not within(family, candidates):
                 intersect(family, candidates)
                 own = refit_nearby(scoring, constraints, v, family, candidates, near)
@@ -122,7 +132,7 @@ def _list_route(climb: Climb, v: int, first: int, later: bool, route: Array) -> 
 @helper
 def _offer(
     scoring: Scoring,
-    climb: Climb,
+    constraints: Constraints,
     y: int,
     family: Array,
     score: float,
@@ -134,17 +144,13 @@ def _offer(
 
     Where x was y's child, try it with its other parents too: that reverses the arc at no loss.
     """
-    constraints, was_child = climb.constraints, has(parents_of_x, y)
-    update_wants(scoring, climb, y)
-    if not has(constraints.allowed[y], x) or not (was_child or has(climb.wants[y], x)):
-        return score
     trial, wider = stack_words(len(family)), stack_words(len(family))
     assign(trial, family)
     add(trial, x)
     assign(wider, parents_of_x)
     intersect(wider, candidates)
     unite(wider, trial)
-    may_widen = was_child and not same(wider, trial) and permits(constraints, y, wider)
+    may_widen = has(parents_of_x, y) and not same(wider, trial) and permits(constraints, y, wider)
     if may_widen and local_score(scoring, y, wider) > local_score(scoring, y, trial):
         assign(trial, wider)
     found = shrink(scoring, constraints, y, trial)

@@ -20,11 +20,12 @@ class Depth(NamedTuple):
     reach: int  # a variable is moved on until it has passed this many more neighbours at a loss
     share: float  # an arc is tried turned round if that wins back this share of what it gives
     varied: bool  # whether, by lot, the mutation is held for a first climb and `greedy` is turned off
+    probes: int  # families that are tried two additions ahead at the end
     greedy: bool = True  # whether families are refitted best first, or else in random order
 
 
-QUICK = Depth(reach=1, share=0.0, varied=False)
-THOROUGH = Depth(reach=2, share=0.5, varied=True)
+QUICK = Depth(reach=1, share=0.0, varied=False, probes=0)
+THOROUGH = Depth(reach=2, share=0.5, varied=True, probes=8)
 
 
 class Climb(NamedTuple):
@@ -114,8 +115,13 @@ def adopt(climb: Climb, y: int, family: Array, score: float) -> None:
 
 @helper
 def update_wants(scoring: Scoring, climb: Climb, y: int) -> None:
-    if same(climb.wants_of[y], climb.parents[y]):
-        return
+    # Kept this short so that it is inlined: a call costs more than the check.
+    if not same(climb.wants_of[y], climb.parents[y]):
+        _find_wants(scoring, climb, y)
+
+
+@helper
+def _find_wants(scoring: Scoring, climb: Climb, y: int) -> None:
     # Whether we get here depends on the thread's earlier climbs, so it must not count as work.
     requested, scores = scoring.requested[0], stack_floats(len(climb.parents))
     toggle_scores(scoring, y, climb.parents[y], scores)
