@@ -70,13 +70,14 @@ def _merge_rows(codes: Array, weights: Array) -> tuple[Array, Array]:
 def _add_to_first_copy(codes: Array, weights: Array, prints: Array, table: Array, merged: Array) -> None:
     """Rows count as equal when their 128-bit fingerprints are."""
     for variable in range(codes.shape[0]):
+        first = scramble(np.uint64(variable))
+        second = scramble(first)
         for row in range(codes.shape[1]):
-            word = scramble(np.uint64((variable << 16) + np.int64(codes[variable, row])))
-            prints[row, 0] += word
-            prints[row, 1] += scramble(word)
+            prints[row, 0] += first * np.uint64(codes[variable, row])
+            prints[row, 1] += second * np.uint64(codes[variable, row])
     last = len(table) - 1
     for row in range(codes.shape[1]):
-        slot = np.int64(prints[row, 0] & np.uint64(last))
+        slot = np.int64(scramble(prints[row, 0]) & np.uint64(last))
         while table[slot] >= 0 and (
             prints[table[slot], 0] != prints[row, 0] or prints[table[slot], 1] != prints[row, 1]
         ):

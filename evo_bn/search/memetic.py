@@ -59,7 +59,7 @@ class Memetic(Evolutionary):
         toolbox.register("brood", self._brood)
         toolbox.register("improve", Improve(toolbox.problem, toolbox.rng))
         toolbox.register("survive", keep_distinct, k=self.population)
-        toolbox.register("finished", self._finished, toolbox.problem.variables)
+        toolbox.register("finished", self._finished, _unit_of_work(toolbox.problem))
 
     def brief(self) -> Self:
         return self.model_copy(update={"patience": self.patience or 0.06, "effort": self.effort or 0.12})
@@ -75,21 +75,28 @@ class Memetic(Evolutionary):
         """Early gains are frequent, and small broods build on each of them sooner."""
         return min(2 * len(monitor.logbook), self.brood)
 
-    def _finished(self, variables: int, monitor: Monitor) -> str | None:
+    def _finished(self, unit: float, monitor: Monitor) -> str | None:
         history, timed = monitor.logbook, monitor.time_limit is not None
         found = history[bisect_left(history, monitor.best, key=lambda row: row["best"])]
         patience = self.patience or (_PATIENCE_WITH_TIME_LIMIT if timed else _PATIENCE)
-        if _work_since(found, monitor, variables) >= patience:
+        if _work_since(found, monitor) / unit >= patience:
             return "stagnation"
-        if _work_since(history[0], monitor, variables) >= (self.effort or (math.inf if timed else _EFFORT)):
+        if _work_since(history[0], monitor) / unit >= (self.effort or (math.inf if timed else _EFFORT)):
             return "effort"
         return self.finished(monitor)
 
 
-def _work_since(row: Mapping[str, Any], monitor: Monitor, variables: int) -> float:
-    """The unit grows with the pairs of variables, but on wide tables only with their number."""
-    work = monitor.local_scores - row["local_scores"] + _CHILD_WORK * (monitor.children - row["children"])
-    return work / (900 * max(variables, 20) * min(max(variables, 20), 80))
+def _unit_of_work(problem: Problem) -> float:
+    """It grows with the pairs of variables, but on wide tables only with their number.
+
+    On long tables it shrinks as each local score gets dearer.
+    """
+    variables, distinct_rows = max(problem.variables, 20), len(problem.scorer.dataset.packed.weights)
+    return 900 * variables * min(variables, 80) * min(1.0, 30_000 / distinct_rows)
+
+
+def _work_since(row: Mapping[str, Any], monitor: Monitor) -> float:
+    return monitor.local_scores - row["local_scores"] + _CHILD_WORK * (monitor.children - row["children"])
 
 
 def _merged(toolbox: Toolbox, population: Sequence[Individual]) -> list[Individual]:
