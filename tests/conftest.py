@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import pytest
@@ -23,3 +24,9 @@ def own_registries(monkeypatch):
     """Forgets the parts that the test registers."""
     for registry in REGISTRIES.values():
         monkeypatch.setattr(registry, "_entries", dict(registry._entries))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hear_ctrl_c():
+    """A shell's background job inherits a deafness to Ctrl-C, which several tests press."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
