@@ -1,5 +1,6 @@
 """Running one cell, on any worker, and putting its outcome as JSON values."""
 
+import gc
 import time
 import weakref
 from typing import Any
@@ -30,6 +31,8 @@ def outcome_of(cell: Cell) -> Outcome:
         return _measured(cell, case_of(cell.source, cell.split, cell.seed))
     except Exception as error:
         return failure(error)
+    finally:
+        gc.collect(1)  # A run's score cache is large, and only the collector frees it.
 
 
 def failure(error: BaseException) -> Outcome:
