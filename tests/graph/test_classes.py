@@ -47,7 +47,7 @@ def test_a_class_has_a_canonical_member_exactly_when_one_obeys_the_constraints(s
 def test_the_canonical_member_is_in_the_class_whatever_the_order_of_the_columns(variables, seed):
     arcs, members = frozenset(random_dag(variables, seed).edges), set()
     for order in (range(variables), np.random.default_rng(seed).permutation(variables).tolist()):
-        dataset = evo_bn.Dataset.from_codes(order, [range(2 + x % 3) for x in order], [[0]] * variables)
+        dataset = evo_bn.Dataset.from_codes(order, [range(2 + x % 3) for x in order], [[0, 1]] * variables)
         problem = Run(algorithm="hc").problem(dataset)
         members.add(
             frozenset(problem.names.arcs(problem.canonical_member(class_of(problem.names.rows(arcs)))))
