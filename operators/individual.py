@@ -33,6 +33,7 @@ class Individual:
         "operator",
         "origin",
         "origin_fitness",
+        "scorer_token",
         "scores",
         "strategy",
         "work",
@@ -42,6 +43,7 @@ class Individual:
         self.genes: bytes = _checked(parents, len(parents)).tobytes()
         self.admitted = False  # whether the graph is known to be in the problem's space
         self.scores: bytes = np.full(len(parents), np.nan).tobytes()  # NaN for a changed family
+        self.scorer_token = 0  # of the scorer that `admitted` and `scores` hold for
         self.fitness = Fitness()
         self.strategy: Array | None = None  # own operator weights, under self-adaptation
         # How it came about: from which graph, of what fitness, by which operator, for how many local scores.
@@ -102,6 +104,7 @@ def clone(individual: Individual) -> Individual:
     twin = Individual.__new__(Individual)
     twin.genes = twin.origin = individual.genes
     twin.scores, twin.strategy = individual.scores, individual.strategy
+    twin.scorer_token = individual.scorer_token
     twin.fitness = Fitness.__new__(Fitness)
     twin.fitness.wvalues = values = individual.fitness.wvalues
     twin.origin_fitness = values[0] if values else -np.inf

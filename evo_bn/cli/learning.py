@@ -33,11 +33,14 @@ def learn(
     """Learn a network from a table."""
     from evo_bn.cli.configuring import command_for, gather
     from evo_bn.cli.plugins import plugged_in
+    from evo_bn.search.checkpoint import FILE_NAME
 
     data, out = data.expanduser(), out.expanduser()
     _check_folder(out, overwrite, data)
     with plugged_in(plugins):
         settings = gather({}, config, flagged, assignments)
+        if overwrite:
+            (out / FILE_NAME).unlink(missing_ok=True)
         result = _search(evo_bn.learn, data, checkpoint=out, **settings)
     result.command = command_for(data, out, settings, plugins or ())
     _deliver(result, data, out, overwrite)

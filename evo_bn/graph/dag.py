@@ -82,11 +82,6 @@ def reach_back(parents: Array, links: Array, start: Array, blocked: Array, reach
 
 
 @helper
-def find_ancestors(parents: Array, y: int, out: Array) -> None:
-    reach_back(parents, parents, parents[y], stack_words(len(out)), out)
-
-
-@helper
 def has_detour(parents: Array, x: int, y: int) -> bool:
     """Whether a directed path other than the arc itself leads from x to y."""
     start, reached = stack_words(parents.shape[1]), stack_words(parents.shape[1])

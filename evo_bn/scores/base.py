@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -43,6 +43,12 @@ class Score(Settings):
     # Built-in scores name parts of the compiled formula instead of writing `local`.
     fit: ClassVar[int] = IN_PYTHON
     penalty: ClassVar[int] = NOTHING
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        # A subclass of a compiled score that writes `local` means it to replace the formula.
+        if "local" in vars(cls) and cls.fit != IN_PYTHON:
+            cls.fit, cls.penalty, cls.equivalent = IN_PYTHON, NOTHING, vars(cls).get("equivalent", False)
 
     def local(self, family: Family) -> float:
         """The score of one family; higher is better."""

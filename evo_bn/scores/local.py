@@ -47,7 +47,7 @@ class Scoring(NamedTuple):
     terms: Terms
     tally: Tally
     sweep: Sweep
-    asked: Array  # int64: the family that a score in Python is being asked for, child last
+    asked: Array  # int64: the family put to a score in Python, child last; at the end, 1 until answered
     requested: Array  # int64 [1]: local scores requested so far, whether cached or not
     addresses: Addresses
 

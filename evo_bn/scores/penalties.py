@@ -84,6 +84,9 @@ def _cost(scoring: Scoring, amount: float) -> float:
 def from_python(scoring: Scoring, key: tuple[Array, Array], argument: float) -> float:
     value = recall(scoring.cache.numbers, key)
     if np.isnan(value):
-        value = on_grid(scoring.terms, call_back(scoring.formula.callback, float(argument)))
+        # A Ctrl-C on the way into Python makes the call return garbage, so ask until it is answered.
+        scoring.asked[-1] = 1
+        while scoring.asked[-1]:
+            value = on_grid(scoring.terms, call_back(scoring.formula.callback, float(argument)))
         store(scoring.cache.numbers, key, value)
     return value

@@ -3,6 +3,7 @@
 import ctypes
 import math
 import threading
+import uuid
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
@@ -32,6 +33,7 @@ class Scorer:
     def __init__(self, dataset: Dataset, score: Score, cache_megabytes: float = CACHE_MEGABYTES) -> None:
         self.dataset, self.score, self._megabytes = dataset, score, cache_megabytes
         self.variables = len(dataset.names)
+        self.token = uuid.uuid4().int  # shared with its copies on workers; marks the individuals it scored
         self._packed = dataset.packed
         self._cache = new_cache(self.variables, cache_megabytes)
         self._threads = threading.local()
@@ -41,14 +43,15 @@ class Scorer:
             score.fit,
             score.penalty,
             score.prior_rows(),
-            ctypes.cast(self._callback, ctypes.c_void_p).value or 0,
+            # `ctypes.cast` would make a reference cycle, and keep the cache alive after the run.
+            ctypes.c_size_t.from_buffer(self._callback).value,
             score.arc_penalty,
             score.parameter_penalty,
             _arc_terms(dataset, score),
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Scorer, (self.dataset, self.score, self._megabytes)
+        return Scorer, (self.dataset, self.score, self._megabytes), {"token": self.token}
 
     def run(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         """Call a kernel whose first argument is a `Scoring`, and raise what a score in Python raised."""
@@ -61,6 +64,11 @@ class Scorer:
     def requested(self) -> int:
         """The local scores that this thread has requested."""
         return int(self._scoring().requested[0])
+
+    @property
+    def scores_per_call(self) -> int:
+        """The local scores that a kernel may request before it returns to Python, to keep a run stoppable."""
+        return 1 if self.score.fit == IN_PYTHON else max(10**8 // max(self.dataset.rows, 2000), 1)
 
     def local(self, child: int, parents: Iterable[int]) -> float:
         members = list(parents)
@@ -102,12 +110,14 @@ class _Bridge:
         self.failure: BaseException | None = None
 
     def answer(self, argument: float) -> float:
+        value = 0.0
         if not self.failure:
             try:
-                return self._local(int(argument)) if self.score.fit == IN_PYTHON else self._cost(argument)
+                value = self._local(int(argument)) if self.score.fit == IN_PYTHON else self._cost(argument)
             except BaseException as error:
                 self.failure = error
-        return 0.0
+        self.threads.scoring.asked[-1] = 0
+        return value
 
     def _cost(self, amount: float) -> float:
         packed = self.dataset.packed

@@ -28,8 +28,6 @@ def bootstrap(run: Run, dataset: Dataset, search: Search, monitor: Monitor) -> V
     votes = Votes(len(dataset.names))
     if monitor.stopped():
         return votes
-    # By the wall clock, which other processes share.
-    deadline = None if monitor.time_limit is None else time.time() + monitor.time_limit - monitor.seconds
     alone = run.model_copy(
         update={
             "algorithm": run.algorithm.brief(),
@@ -38,7 +36,7 @@ def bootstrap(run: Run, dataset: Dataset, search: Search, monitor: Monitor) -> V
             "cache_megabytes": max(run.cache_megabytes / run.jobs, 1),
         }
     )
-    replicate = partial(_replicate, alone, dataset, search, deadline)
+    replicate = partial(_replicate, alone, dataset, search, monitor.deadline)
     with run.workers(dataset) as workers, interruptible(monitor, workers):
         for _, pattern in workers.as_finished(replicate, range(run.bootstrap)):
             if pattern is not None:

@@ -46,6 +46,12 @@ class Checkpoint:
         if self._path.parent.is_file():
             raise InputError(f"The checkpoint needs a folder, but {folder} is a file.")
 
+    def refuse_to_replace(self) -> None:
+        if self._path.exists():
+            raise InputError(
+                f"{self._path.parent} holds an unfinished run. Resume it, or delete {FILE_NAME}."
+            )
+
     def offer(self, snapshots: Sequence["Snapshot"], history: Sequence[Any]) -> None:
         self._snapshots, self._history, self._rows = snapshots, history, len(history)
         if (started := time.monotonic()) >= self._due:

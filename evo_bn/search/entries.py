@@ -32,10 +32,15 @@ def batch_form(toolbox: Toolbox, name: str) -> Callable[..., Any] | None:
 
 def admit(problem: Problem, individuals: Sequence[Individual]) -> None:
     """Check the graphs that were assigned from outside, and put them in the problem's space."""
+    token = problem.scorer.token
     for individual in individuals:
+        if individual.scorer_token != token:  # new, or from a toolbox with another table or score
+            individual.scores = np.full(individual.variables, np.nan).tobytes()
+            individual.origin, individual.admitted, individual.scorer_token = individual.genes, False, token
         if not individual.admitted:
             parents = problem.in_space(given := individual.parents)
             if parents is None:
+                individual.scorer_token = 0
                 raise InputError(f"An individual's graph {_fault(problem, given)}.")
             if parents.tobytes() != individual.genes:
                 set_graphs([individual], parents[None])

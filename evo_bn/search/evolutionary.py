@@ -46,6 +46,7 @@ class Evolutionary(Algorithm):
         else:
             engine = Evolution(self.toolbox(problem, rng, map), monitor)
         engine.run()
+        engine.close()
         best, *others = (individual.parents for individual in engine.hall)
         return Found(best, others)
 

@@ -47,6 +47,7 @@ class Islands(Engine):
     ) -> None:
         super().__init__(algorithm.prepare(problem), monitor)
         self._migrants, self._map = algorithm.migrants, map
+        self._earlier_work = monitor.local_scores  # of structural EM
         self._live = partial(_live, algorithm.on_island(problem.islands), replace(problem, jobs=1))
         self._islands = [Snapshot((), (), own.bit_generator.state, {}) for own in rng.spawn(problem.islands)]
 
@@ -72,13 +73,12 @@ class Islands(Engine):
 
     def _epoch(self, index: int, sharers: int) -> _Epoch:
         monitor, island = self.monitor, self._islands[index]
-        deadline = None if monitor.time_limit is None else time.time() + monitor.time_limit - monitor.seconds
         budget = monitor.max_local_scores
         if budget is not None:
             spent = island.history[-1]["local_scores"] if island.history else 0
             budget = spent + math.ceil((budget - monitor.local_scores) / sharers)
         migrants = keep_best(self._islands[index - 1].population, (), self._migrants)
-        return _Epoch(island, migrants, deadline, monitor.target_score, budget)
+        return _Epoch(island, migrants, monitor.deadline, monitor.target_score, budget)
 
     def _record(self, new_rows: Sequence[Sequence[Row]]) -> None:
         """A row per generation: the best of all islands, their summed work, and the mean of the rest."""
@@ -88,7 +88,7 @@ class Islands(Engine):
             rows = [own[at] for own in new_rows if at < len(own)]
             latest = [own[at] if at < len(own) else last for own, last in zip(new_rows, latest, strict=True)]
             monitor.children = sum(row["children"] for row in latest)
-            monitor.local_scores = sum(row["local_scores"] for row in latest)
+            monitor.local_scores = self._earlier_work + sum(row["local_scores"] for row in latest)
             monitor.record(
                 max(row["best"] for row in latest),
                 mean=_mean([row["mean"] for row in latest]),
@@ -116,7 +116,9 @@ def _live(algorithm: "Evolutionary", problem: Problem, epoch: _Epoch) -> tuple[S
     history = [*island.history, *({name: row[name] for name in _OWN_COLUMNS} for row in rows)]
     # An island that has spent its share of the budget gets a new one if others leave some.
     reason = None if monitor.stop_reason == "max_local_scores" else monitor.stop_reason
-    return replace(evolution.snapshots()[0], history=history, stop_reason=reason), rows
+    island = replace(evolution.snapshots()[0], history=history, stop_reason=reason)
+    evolution.close()
+    return island, rows
 
 
 def _mean(values: Sequence[float]) -> float:

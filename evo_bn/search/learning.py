@@ -41,6 +41,7 @@ def learn(
         return carry_out(run, dataset, preparation, callbacks)
     describe = partial(heading, run, preparation, data)
     keeper = Checkpoint(checkpoint, dataset, describe, run.checkpoint_interval)
+    keeper.refuse_to_replace()
     return carry_out(run, dataset, preparation, callbacks, keeper)
 
 

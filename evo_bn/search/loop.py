@@ -37,6 +37,9 @@ class Engine:
     def step(self) -> None:
         raise NotImplementedError
 
+    def close(self) -> None:
+        """Free what is held."""
+
     def snapshots(self) -> list[Snapshot]:
         """One for each population."""
         raise NotImplementedError
@@ -78,6 +81,10 @@ class Evolution(Engine):
         self.hall.restore(snapshot.hall)
         self.toolbox.rng.bit_generator.state = snapshot.rng
         self.toolbox.variation.state |= {name: kept.copy() for name, kept in snapshot.distribution.items()}
+
+    def close(self) -> None:
+        # Entries that refer to their toolbox would keep the table and the cache until a full collection.
+        vars(self.toolbox).clear()
 
     def _vary(self, count: int) -> list[Individual]:
         toolbox = self.toolbox

@@ -1,11 +1,8 @@
 """The default search: evolution in which a local search improves every child."""
 
 import math
-import time
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -13,19 +10,14 @@ from deap.base import Toolbox
 from pydantic import Field, PositiveInt
 
 from evo_bn.chance import new_streams
-from evo_bn.jit import Array
-from evo_bn.operators.climbing.improve import improve
-from evo_bn.operators.climbing.state import QUICK, THOROUGH, Depth
 from evo_bn.operators.crossovers import exchange_families
-from evo_bn.operators.individual import Individual, graphs_of, scores_of, set_graphs
+from evo_bn.operators.individual import Individual, graphs_of, set_graphs
 from evo_bn.operators.problem import Problem
 from evo_bn.operators.registry import CHICKERING, AnyDistribution, AnyInitialiser, AnyOperator
 from evo_bn.operators.selection import keep_distinct
-from evo_bn.search.algorithm import Map
-from evo_bn.search.entries import admit
 from evo_bn.search.evolutionary import Evolutionary
+from evo_bn.search.improving import Improve
 from evo_bn.search.monitor import Monitor
-from evo_bn.search.workers.pool import HALT
 
 OPERATORS = (*CHICKERING, "orphan", "isolate", "flip", "order_crossover")
 Effort = Annotated[float, Field(gt=0)]
@@ -33,10 +25,6 @@ Effort = Annotated[float, Field(gt=0)]
 _PATIENCE, _EFFORT = 1.0, 2.0
 # A time limit says that the user will wait.
 _PATIENCE_WITH_TIME_LIMIT = 40.0
-# A child counts as so many local scores more, so that a run ends even where no move is possible.
-_CHILD_WORK = 500
-# The first children get a quick climb, which reaches a good network sooner.
-_QUICK_CHILDREN = 40
 
 
 class Memetic(Evolutionary):
@@ -59,7 +47,9 @@ class Memetic(Evolutionary):
         toolbox.register("brood", self._brood)
         toolbox.register("improve", Improve(toolbox.problem, toolbox.rng))
         toolbox.register("survive", keep_distinct, k=self.population)
-        toolbox.register("finished", self._finished, _unit_of_work(toolbox.problem))
+        toolbox.register(
+            "finished", self._finished, toolbox.problem.variables, _unit_of_work(toolbox.problem)
+        )
 
     def brief(self) -> Self:
         return self.model_copy(update={"patience": self.patience or 0.06, "effort": self.effort or 0.12})
@@ -75,13 +65,15 @@ class Memetic(Evolutionary):
         """Early gains are frequent, and small broods build on each of them sooner."""
         return min(2 * len(monitor.logbook), self.brood)
 
-    def _finished(self, unit: float, monitor: Monitor) -> str | None:
+    def _finished(self, variables: int, unit: float, monitor: Monitor) -> str | None:
         history, timed = monitor.logbook, monitor.time_limit is not None
         found = history[bisect_left(history, monitor.best, key=lambda row: row["best"])]
         patience = self.patience or (_PATIENCE_WITH_TIME_LIMIT if timed else _PATIENCE)
-        if _work_since(found, monitor) / unit >= patience:
+        if _work_since(found, monitor, variables) / unit >= patience:
             return "stagnation"
-        if _work_since(history[0], monitor) / unit >= (self.effort or (math.inf if timed else _EFFORT)):
+        if _work_since(history[0], monitor, variables) / unit >= (
+            self.effort or (math.inf if timed else _EFFORT)
+        ):
             return "effort"
         return self.finished(monitor)
 
@@ -95,8 +87,10 @@ def _unit_of_work(problem: Problem) -> float:
     return 900 * variables * min(variables, 80) * min(1.0, 30_000 / distinct_rows)
 
 
-def _work_since(row: Mapping[str, Any], monitor: Monitor) -> float:
-    return monitor.local_scores - row["local_scores"] + _CHILD_WORK * (monitor.children - row["children"])
+def _work_since(row: Mapping[str, Any], monitor: Monitor, variables: int) -> float:
+    """In local scores. A child counts too, or a run on a table with no structure would hardly end."""
+    per_child = max(500, variables**2 / 50)
+    return monitor.local_scores - row["local_scores"] + per_child * (monitor.children - row["children"])
 
 
 def _merged(toolbox: Toolbox, population: Sequence[Individual]) -> list[Individual]:
@@ -116,54 +110,3 @@ def _merged(toolbox: Toolbox, population: Sequence[Individual]) -> list[Individu
     set_graphs([child], dag[None])
     child.work = scorer.requested - before
     return [child]
-
-
-@dataclass(frozen=True)
-class _Limits:
-    """The monitor's limits, in a form that any worker can check."""
-
-    target: float = math.inf
-    deadline: float = math.inf  # by the wall clock
-    local_scores: float = math.inf
-
-
-class Improve:
-    """The toolbox's local search."""
-
-    def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
-        self.problem, self.rng = problem, rng
-
-    def __call__(self, individual: Individual) -> Individual:
-        admit(self.problem, [individual])
-        return self.batch([individual], map, Monitor())[0]
-
-    def batch(self, children: list[Individual], map: Map, monitor: Monitor) -> list[Individual]:
-        limits = _Limits(
-            math.inf if monitor.target_score is None else monitor.target_score,
-            time.time() + (monitor.time_limit or math.inf) - monitor.seconds,
-            ((monitor.max_local_scores or math.inf) - monitor.local_scores) / len(children),
-        )
-        depth = QUICK if monitor.children <= _QUICK_CHILDREN else THOROUGH
-        graphs = graphs_of(children)
-        joined = bytearray().join([child.origin for child in children])
-        origins = np.frombuffer(joined, np.uint64).reshape(graphs.shape)
-        seeds = self.rng.bit_generator.random_raw(len(children)).tolist()
-        tasks = list(zip(graphs, scores_of(children), origins, seeds, strict=True))
-        parents, scores, work = zip(*map(partial(_improve, self.problem, depth, limits), tasks), strict=True)
-        set_graphs(children, np.array(parents), np.array(scores))
-        for child, requested in zip(children, work, strict=True):
-            child.work += requested
-        return children
-
-
-def _improve(
-    problem: Problem, depth: Depth, limits: _Limits, task: tuple[Array, Array, Array, int]
-) -> tuple[Array, Array, int]:
-    scorer = problem.scorer
-    before = scorer.requested
-
-    def stopped() -> bool:
-        spent = scorer.requested - before >= limits.local_scores
-        return spent or time.time() >= limits.deadline or bool(HALT.get())
-
-    return *improve(problem, *task, depth, limits.target, stopped), scorer.requested - before

@@ -44,7 +44,10 @@ def search_with_gaps(
 
 def completed(run: Run, dataset: Dataset, rng: np.random.Generator) -> Dataset:
     """The table that `search_with_gaps` would score on."""
-    return _Rounds(run, dataset, run.monitor(), rng).completion.table
+    rounds = _Rounds(run, dataset, monitor := run.monitor(), rng)
+    if monitor.stop_reason == INTERRUPTED:
+        raise KeyboardInterrupt
+    return rounds.completion.table
 
 
 class _Rounds:

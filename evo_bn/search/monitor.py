@@ -38,6 +38,11 @@ class Monitor:
     def seconds(self) -> float:
         return time.perf_counter() - self.started
 
+    @property
+    def deadline(self) -> float | None:
+        """The time limit by the wall clock, which workers in other processes share."""
+        return None if self.time_limit is None else time.time() + self.time_limit - self.seconds
+
     def record(self, best: float, **columns: Any) -> None:
         """Add a row to the history, after updating `children` and `local_scores`."""
         self.best = max(self.best, best)

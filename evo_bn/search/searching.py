@@ -10,7 +10,7 @@ from evo_bn.graph.pdag import Pdag, class_of
 from evo_bn.operators.problem import Problem
 from evo_bn.search.algorithm import Found
 from evo_bn.search.interruption import interruptible
-from evo_bn.search.monitor import Monitor
+from evo_bn.search.monitor import INTERRUPTED, Monitor
 from evo_bn.search.run import Run
 
 
@@ -18,6 +18,8 @@ def search(run: Run, dataset: Dataset, monitor: Monitor, rng: np.random.Generato
     """Search a complete table."""
     problem = run.problem(dataset)
     with run.workers(problem.scorer, dataset) as workers, interruptible(monitor, workers):
+        if monitor.stop_reason == INTERRUPTED:
+            workers.interrupt()
         if workers.jobs != problem.jobs:
             problem = replace(problem, jobs=workers.jobs)
         return problem, run.algorithm.search(problem, monitor, rng, workers.map)

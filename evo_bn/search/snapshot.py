@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from evo_bn.operators.distributions import State
-from evo_bn.operators.individual import Individual
+from evo_bn.operators.individual import Individual, scores_of
 from evo_bn.operators.problem import Problem
+from evo_bn.scores.scorer import rescore
 from evo_bn.search.entries import admit
 
 Row = dict[str, Any]
@@ -59,6 +60,11 @@ def _restored(stored: dict[str, Any], problem: Problem) -> Individual:
     admit(problem, [individual])
     individual.scores = np.array(stored["scores"], float).reshape(problem.variables).tobytes()
     individual.fitness.wvalues = tuple(stored["fitness"])
+    # A time limit can make structural EM complete the table differently from before.
+    stale, fresh = scores_of([individual]), np.full((1, problem.variables), np.nan)
+    problem.scorer.run(rescore, individual.parents[None], fresh)
+    if (abs(fresh - stale) > 0).any():
+        individual.scores, individual.fitness.wvalues = fresh.tobytes(), (float(fresh.sum()),)
     if stored["strategy"] is not None:
         individual.strategy = np.array(stored["strategy"], float)
     return individual

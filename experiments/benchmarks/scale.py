@@ -1,6 +1,6 @@
 """Time and peak memory along each axis of size. Every case runs in a process of its own.
 
-    python experiments/benchmarks/scale.py [CASE ...]
+python experiments/benchmarks/scale.py [CASE ...]
 """
 
 import resource

@@ -1,9 +1,12 @@
-"""The default search beside the peers, with BDeu on one core.
+"""The evolutionary searches beside the peers, with BDeu on one core.
 
-    python experiments/benchmarks/search.py speed [TABLE ...]    time to the best peer's score; the default run
-    python experiments/benchmarks/search.py seeds [TABLE ...]    how many default runs of ten reach the best known
-    python experiments/benchmarks/search.py minute [TABLE ...]   the score after 60 seconds
-    python experiments/benchmarks/search.py unseen [TABLE ...]   tables without stored targets, against live peers
+    python experiments/benchmarks/search.py PART [TABLE ...]
+
+    speed    time to the best peer's score, and the default run
+    seeds    how many default runs of ten reach the best known score
+    minute   the score after 60 seconds
+    unseen   like speed, on tables without stored targets
+    ep       ten seeds of the paper's best setting
 
 H is the time of PyBNesian's hill climb in the same run. Ours is that of `learn` on a prepared Dataset.
 `speed` also draws docs/images/score-against-time.svg.
@@ -110,9 +113,22 @@ def after_a_minute(name: str) -> dict[str, float]:
     }
 
 
+def papers_setting(name: str) -> dict[str, float]:
+    frame = read(name)
+    dataset = Dataset(frame)
+    ours(dataset, algorithm="ep", time_limit=0.1)  # loads its kernels
+    runs = [
+        (*ours(dataset, algorithm="ep", seed=seed), peers.pybnesian_hc(frame).seconds)
+        for seed in range(1, 11)
+    ]
+    gaps = [result.score - TARGETS.true_network[name] for result, *_ in runs]
+    seconds, unit = np.median([times for _, *times in runs], axis=0)
+    return {"H, s": unit, "run / H": seconds / unit, "best − truth": max(gaps), "mean − truth": np.mean(gaps)}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("part", choices=["speed", "seeds", "minute", "unseen"])
+    parser.add_argument("part", choices=["speed", "seeds", "minute", "unseen", "ep"])
     parser.add_argument("tables", nargs="*")
     options, curves = parser.parse_args(), {}
     small, large = (*SMALL[:-1], "pigs"), ("win95pts", "andes", "plants", "baudio", "dna")
@@ -121,6 +137,7 @@ def main() -> None:
             TABLES,
             lambda t: race(t, [peers.pyagrum_hc] * (t != "pigs"), TARGETS.best_peer[t], curves),
         ),
+        "ep": (["alarm"], papers_setting),
         "seeds": (small, reaching_best_known),
         "minute": (large, after_a_minute),
         "unseen": (UNSEEN, lambda t: race(t, [peers.pyagrum_hc, peers.andrey_ges] * (t != "link"), None, {})),

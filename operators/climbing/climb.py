@@ -11,8 +11,6 @@ from evo_bn.operators.climbing.state import Climb, Depth, adopt, reorder, update
 from evo_bn.primitives import popcount, stack_words
 from evo_bn.scores.local import Scoring, local_score
 
-_MOVES_PER_CALL = 256
-
 
 @kernel
 def begin(scoring: Scoring, climb: Climb) -> None:
@@ -31,9 +29,10 @@ def begin(scoring: Scoring, climb: Climb) -> None:
 
 
 @kernel
-def advance(scoring: Scoring, climb: Climb, depth: Depth, target: float, home: float) -> bool:
-    """Climb for a while. True at a local optimum, at `target`, or on coming back to the score `home`."""
-    for _ in range(_MOVES_PER_CALL):
+def advance(scoring: Scoring, climb: Climb, depth: Depth, target: float, home: float, budget: int) -> bool:
+    """Spend `budget` local scores. True at a local optimum, at `target`, or back at the score `home`."""
+    limit = scoring.requested[0] + budget
+    while scoring.requested[0] < limit:
         # Single families settle first: it is wasted work to shift among families that are about to change.
         arcs = 0 if size(climb.waiting) else _count_untried(climb)
         if size(climb.waiting):

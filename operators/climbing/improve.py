@@ -17,6 +17,7 @@ from evo_bn.operators.problem import Problem
 from evo_bn.scores.scorer import rescore
 
 _SMALL_CHANGE = 4  # arcs added or removed
+_CACHED_PER_COUNTED = 8  # most of the local scores that a climb requests cost nothing
 _threads = threading.local()
 
 
@@ -36,7 +37,7 @@ def improve(
     """
     climb, run = _climb_of(problem), problem.scorer.run
     climb.parents[:], climb.local[:], climb.stream[0] = parents, local, seed
-    home = math.inf
+    home, budget = math.inf, _CACHED_PER_COUNTED * problem.scorer.scores_per_call
     if depth.varied and seed & 2:
         depth = depth._replace(greedy=False)
     if (origin != parents).any():
@@ -47,7 +48,7 @@ def improve(
     def ascend() -> bool:
         """False if it came back to the parent's score, reached the target or was stopped."""
         run(begin, climb)
-        while not run(advance, climb, depth, target, home):
+        while not run(advance, climb, depth, target, home, budget):
             if stopped():
                 return False
         return home != climb.local.sum() < target

@@ -50,7 +50,7 @@ def refit_nearby(
     for word in range(len(family)):
         shortlist[word] = candidates[word] & near[word]
     _changes(constraints, y, family, shortlist, shortlist)
-    if _sweep_pays(scoring.packed, y, family, size(shortlist)):
+    if len(scoring.sweep.counts) and _sweep_pays(scoring.packed, y, family, size(shortlist)):
         return refit(scoring, constraints, y, family, candidates)
     return _change_best_of(scoring, y, family, shortlist)
 

@@ -1,5 +1,8 @@
 """The default search against exact optima, and the promises of its parts."""
 
+import gc
+from weakref import ref
+
 import numpy as np
 import pytest
 from baselines.brute import (
@@ -15,7 +18,7 @@ from baselines.brute import (
     table,
 )
 
-from evo_bn import Dataset, Memetic, Network, learn
+from evo_bn import BIC, Dataset, InputError, Memetic, Network, learn, toolbox
 from evo_bn.operators.base import VALID
 from evo_bn.operators.registry import OPERATORS
 from evo_bn.search.run import Run
@@ -146,3 +149,37 @@ def test_crossovers_hand_on_whole_families(name):
 def test_family_exchange_raises_the_score():
     score = scoring(table(9, 1), "bdeu")
     assert all(score(child) > score(parent) for parent, _, child in offspring("family_exchange", 9))
+
+
+def test_a_finished_run_frees_its_cache_at_once():
+    held = []
+    gc.disable()
+    try:
+        algorithm = Memetic(max_children=60, customise=lambda box: held.append(ref(box.problem.scorer)))
+        learn(table(6, seed=1), algorithm=algorithm)
+        assert held[0]() is None
+    finally:
+        gc.enable()
+
+
+def test_an_individual_is_scored_afresh_by_another_toolbox():
+    train, test = table(6, seed=1), table(6, seed=2)
+    individual = (first := toolbox(train)).improve(first.individual())
+    first.evaluate(individual)
+    assert toolbox(test).evaluate(individual) == (scoring(test, "emit")(as_arcs(individual.parents)),)
+    with pytest.raises(InputError, match="5 variables"):
+        toolbox(table(5, seed=1)).evaluate(individual)
+
+
+def test_local_replaces_the_formula_of_a_compiled_score():
+    class Sparse(BIC):
+        def local(self, family):
+            return -len(family.parents)
+
+    assert not learn(table(5, seed=1), algorithm=BRIEF, score=Sparse()).arcs
+
+
+def test_an_unfinished_run_is_not_replaced(tmp_path):
+    (tmp_path / "checkpoint.json").write_text("{}")
+    with pytest.raises(InputError, match="unfinished run"):
+        learn(table(3, seed=1), checkpoint=tmp_path)

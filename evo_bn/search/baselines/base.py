@@ -6,20 +6,12 @@ import numpy as np
 
 from evo_bn.jit import Array
 from evo_bn.operators.problem import Problem
-from evo_bn.scores.local import IN_PYTHON
 from evo_bn.search.algorithm import Algorithm, Found, Map
 from evo_bn.search.monitor import Monitor
 
 
 class Stopped(Exception):
     """Unwinds a search whose monitor has ended it."""
-
-
-def scores_per_call(problem: Problem) -> int:
-    """The local scores that a kernel may request before it returns to Python, to keep a run stoppable."""
-    if problem.scorer.score.fit == IN_PYTHON:
-        return 1
-    return max(10**8 // max(problem.scorer.dataset.rows, 2000), 1)
 
 
 class Progress:

@@ -13,7 +13,7 @@ from evo_bn.operators.rpdag import restrict
 from evo_bn.primitives import stack_ints, stack_words
 from evo_bn.scores.local import Scoring
 from evo_bn.scores.scorer import rescore
-from evo_bn.search.baselines.base import Progress, scores_per_call
+from evo_bn.search.baselines.base import Progress
 from evo_bn.search.baselines.class_scan import DELETING, NO_PHASE, Aim, State, Walk, scan, try_move
 
 _BUSY, _MOVED, _STUCK = range(3)
@@ -22,7 +22,7 @@ _ANYWHERE = Aim(-1, -1, False)
 
 class ClassWalk:
     def __init__(self, problem: Problem, progress: Progress, restricted: bool) -> None:
-        self._scorer, self._progress, self._work = problem.scorer, progress, scores_per_call(problem)
+        self._scorer, self._progress, self._work = problem.scorer, progress, problem.scorer.scores_per_call
         variables, dag = problem.variables, problem.first_dag()
         pdag = Pdag(dag, empty_rows(variables)) if restricted else class_of(dag)
         if restricted:

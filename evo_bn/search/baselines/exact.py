@@ -6,7 +6,7 @@ from evo_bn.bits import empty_rows
 from evo_bn.errors import InputError
 from evo_bn.jit import Array
 from evo_bn.operators.problem import Problem
-from evo_bn.search.baselines.base import Baseline, Progress, scores_per_call
+from evo_bn.search.baselines.base import Baseline, Progress
 from evo_bn.search.baselines.dag_walk import DagWalk
 from evo_bn.search.baselines.subsets import Tables, fill_sets, new_cells, new_tables, without
 
@@ -26,7 +26,7 @@ class Exact(Baseline):
         # Gives a run that is stopped something to return.
         DagWalk(problem, progress).climb()
         tables, cells = new_tables(variables), new_cells(scorer.dataset.packed)
-        equivalent, step = scorer.score.is_equivalent(), max(scores_per_call(problem) // variables, 1)
+        equivalent, step = scorer.score.is_equivalent(), max(problem.scorer.scores_per_call // variables, 1)
         for first in range(0, 1 << variables, step):
             last = min(first + step, 1 << variables)
             scorer.run(fill_sets, problem.constraints, equivalent, tables, cells, first, last)

@@ -1,0 +1,73 @@
+"""The toolbox entry that takes each child to a local optimum."""
+
+import math
+import time
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from evo_bn.jit import Array
+from evo_bn.operators.climbing.improve import improve
+from evo_bn.operators.climbing.state import QUICK, THOROUGH, Depth
+from evo_bn.operators.individual import Individual, graphs_of, scores_of, set_graphs
+from evo_bn.operators.problem import Problem
+from evo_bn.search.algorithm import Map
+from evo_bn.search.entries import admit
+from evo_bn.search.monitor import Monitor
+from evo_bn.search.workers.pool import HALT
+
+# The first children get a quick climb, which reaches a good network sooner.
+_QUICK_CHILDREN = 40
+
+
+@dataclass(frozen=True)
+class _Limits:
+    """The monitor's limits, in a form that any worker can check."""
+
+    target: float
+    deadline: float  # by the wall clock
+    local_scores: float
+
+
+class Improve:
+    """The toolbox's local search."""
+
+    def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
+        self.problem, self.rng = problem, rng
+
+    def __call__(self, individual: Individual) -> Individual:
+        admit(self.problem, [individual])
+        return self.batch([individual], map, Monitor())[0]
+
+    def batch(self, children: list[Individual], map: Map, monitor: Monitor) -> list[Individual]:
+        budget = monitor.max_local_scores
+        limits = _Limits(
+            math.inf if monitor.target_score is None else monitor.target_score,
+            monitor.deadline or math.inf,
+            math.inf if budget is None else (budget - monitor.local_scores) / len(children),
+        )
+        depth = QUICK if monitor.children <= _QUICK_CHILDREN else THOROUGH
+        graphs = graphs_of(children)
+        joined = bytearray().join([child.origin for child in children])
+        origins = np.frombuffer(joined, np.uint64).reshape(graphs.shape)
+        seeds = self.rng.bit_generator.random_raw(len(children)).tolist()
+        tasks = list(zip(graphs, scores_of(children), origins, seeds, strict=True))
+        parents, scores, work = zip(*map(partial(_improve, self.problem, depth, limits), tasks), strict=True)
+        set_graphs(children, np.array(parents), np.array(scores))
+        for child, requested in zip(children, work, strict=True):
+            child.work += requested
+        return children
+
+
+def _improve(
+    problem: Problem, depth: Depth, limits: _Limits, task: tuple[Array, Array, Array, int]
+) -> tuple[Array, Array, int]:
+    scorer = problem.scorer
+    before = scorer.requested
+
+    def stopped() -> bool:
+        spent = scorer.requested - before >= limits.local_scores
+        return spent or time.time() >= limits.deadline or bool(HALT.get())
+
+    return *improve(problem, *task, depth, limits.target, stopped), scorer.requested - before
