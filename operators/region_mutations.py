@@ -97,14 +97,17 @@ def _permute_region(constraints: Constraints, dag: Array, region: Array, stream:
             other = places[below(stream, count)]
             order[place], order[other] = order[other], order[place]
     sort_topologically(constraints.required, order)
+    # Far larger families are slow to count, and so sparse that dropping one parent gains nothing.
+    most_parents = 0
     for place in range(len(order)):
         position[order[place]] = place
+        most_parents = max(most_parents, size(dag[place]) + 1)
     for y in range(len(dag)):
         x = after(dag[y], -1)
         while x >= 0:
             if position[x] > position[y]:
                 remove(dag[y], x)
                 add(dag[x], y)
-                if not permits(constraints, x, dag[x]):
+                if size(dag[x]) > most_parents or not permits(constraints, x, dag[x]):
                     remove(dag[x], y)
             x = after(dag[y], x)

@@ -196,7 +196,7 @@ def memetic_ablation(folder: Path) -> Tables:
         results["arm"].unique()
     ]
     lead = scores.sub(scores["full"], axis=0).round(4)
-    table = text(lead.groupby("data").mean().T, "z+.1f")
+    table = text(lead.groupby("data").mean().T, "+z.1f")
     table["better/same/worse"] = [f"{sum(own > 0)}/{sum(own == 0)}/{sum(own < 0)}" for _, own in lead.items()]
     p_values = pd.Series({arm: wilcoxon(own.to_numpy()) for arm, own in lead.drop(columns="full").items()})
     table["p (Holm)"] = pd.Series(holm(p_values.to_numpy()), p_values.index).map("{:.2g}".format)
