@@ -30,7 +30,7 @@ SCHEMES = {
     **{
         f"{name}, {label}": {"distribution": name, "distinct": True, "operators": CHICKERING + more}
         for label, more in (("distinct", ()), ("distinct, relink", ("relink",)))
-        for name in ("uniform", "matching")
+        for name in ("uniform", "matching", "self_adaptive")
     },
 }
 
