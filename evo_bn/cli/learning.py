@@ -41,7 +41,7 @@ def learn(
         settings = gather({}, config, flagged, assignments)
         if overwrite:
             (out / FILE_NAME).unlink(missing_ok=True)
-        result = _search(evo_bn.learn, data, checkpoint=out, **settings)
+        result = _search(evo_bn.learn, data, checkpoint=out, keep_checkpoint=True, **settings)
     result.command = command_for(data, out, settings, plugins or ())
     _deliver(result, data, out, overwrite)
 
@@ -67,7 +67,7 @@ def resume(
     holds_best_so_far = (folder / FILE_NAME).exists()
     check_folder(folder, holds_best_so_far)
     with plugged_in(plugins):
-        result = _search(evo_bn.resume, folder, data=data, **flagged)
+        result = _search(evo_bn.resume, folder, data=data, keep_checkpoint=True, **flagged)
     settings = {name: value for name, value in result.settings.items() if value not in (None, [])}
     result.command = command_for(data, folder, settings, plugins or ())
     _deliver(result, data, folder, holds_best_so_far)
@@ -122,8 +122,8 @@ def _search(
     if not isinstance(callbacks, list | tuple):
         raise InputError(f"The setting 'callbacks' is a list of names, not {callbacks!r}.")
     try:
-        with search_progress() as display:
-            result = function(source, callbacks=[*callbacks, *display], **settings)
+        with search_progress() as (display, progress):
+            result = function(source, callbacks=[*callbacks, *display], progress=progress, **settings)
     except WorkerDied as error:
         note(f"Error: {error}")
         raise typer.Exit(1) from None
@@ -133,10 +133,19 @@ def _search(
 
 def _deliver(result: "Result", data: Path, out: Path, overwrite: bool) -> None:
     from evo_bn.cli.summary import describe_result, list_edges
+    from evo_bn.search.checkpoint import FILE_NAME
     from evo_bn.search.monitor import INTERRUPTED
 
+    checkpoint = out / FILE_NAME
     # The files come first: a reader such as `head` may close standard output at any time.
-    _write(result, out, overwrite, f"Network learned from {data.name}")
+    try:
+        _write(result, out, overwrite, f"Network learned from {data.name}")
+    except InputError as error:
+        if checkpoint.exists():
+            raise InputError(f"{error} The checkpoint is kept. To finish: evo-bn resume {out}") from None
+        raise
+    if result.stop_reason != INTERRUPTED:
+        checkpoint.unlink(missing_ok=True)
     say(*describe_result(result), *list_edges(result))
     if result.stop_reason == INTERRUPTED:
         note(f"To go on from here: evo-bn resume {out}")

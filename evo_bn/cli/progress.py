@@ -9,6 +9,8 @@ from numba.core import event
 
 from evo_bn.cli.console import note
 
+Counter = Callable[[int, int], None]  # gets how many are done, and of how many
+
 
 class _CompileNotice(event.Listener):
     given = False
@@ -27,12 +29,24 @@ def compile_notice() -> Any:
     return event.install_listener("numba:compile", _CompileNotice())
 
 
+def by_tenths(things: str) -> Counter:
+    """Progress where there is no terminal: a line for each tenth of the things."""
+    tenths = set()
+
+    def tell(done: int, total: int) -> None:
+        if (tenth := 10 * done // total) not in tenths:
+            tenths.add(tenth)
+            note(f"{done:,} of {total:,} {things} are done.")
+
+    return tell
+
+
 @contextmanager
-def search_progress() -> Iterator[list[Callable[[Mapping[str, Any]], None]]]:
-    """Yield the callbacks that keep a live line up to date; none unless standard error is a terminal."""
+def search_progress() -> Iterator[tuple[list[Callable[[Mapping[str, Any]], None]], Counter]]:
+    """Yield the callbacks that keep a terminal's live line up to date, and a counter of bootstrap runs."""
     if not sys.stderr.isatty():
         with compile_notice():
-            yield []
+            yield [], by_tenths("bootstrap runs")
         return
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
@@ -46,8 +60,11 @@ def search_progress() -> Iterator[list[Callable[[Mapping[str, Any]], None]]]:
                 task, description=f"Generation {row['generation']:,}, best score {row['best']:,.2f}"
             )
 
+        def count(done: int, total: int) -> None:
+            display.update(task, description=f"{done:,} of {total:,} bootstrap runs are done")
+
         try:
-            yield [show]
+            yield [show], count
         except BaseException:
             display.remove_task(task)
             raise

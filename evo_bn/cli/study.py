@@ -62,15 +62,10 @@ def _means(result: "StudyResult") -> Iterator[str]:
 @contextmanager
 def _progress() -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal, and elsewhere a line for each tenth of the cells."""
+    from evo_bn.cli.progress import by_tenths
+
     if not sys.stderr.isatty():
-        tenths = set()
-
-        def tell(done: int, cells: int) -> None:
-            if (tenth := 10 * done // cells) not in tenths:
-                tenths.add(tenth)
-                note(f"{done:,} of {cells:,} cells are done.")
-
-        yield tell
+        yield by_tenths("cells")
         return
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress

@@ -100,10 +100,6 @@ class Dataset:
         weights = None if self.weights is None else self.weights[chosen]
         return self.assemble(self.recipe, self.codes.take(chosen, axis=1), weights, self.notes)
 
-    def with_codes(self, codes: ArrayLike) -> Self:
-        """A copy of other codes, with the same states, weights and recipe."""
-        return self.assemble(self.recipe, _copied(codes), self.weights, self.notes)
-
     def to_frame(self) -> pd.DataFrame:
         """The prepared rows as `category` columns."""
         variables = zip(self.names, self.states, self.codes, strict=True)

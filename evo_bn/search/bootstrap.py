@@ -18,12 +18,15 @@ from evo_bn.search.run import Run
 from evo_bn.search.searching import pattern_of
 
 Search = Callable[[Run, Dataset, Monitor, np.random.Generator], tuple[Problem, Found]]
+Progress = Callable[[int, int], None]  # gets the replicates that are done, and all
 # The share of distinct rows in a sample with replacement.
 _SUBSAMPLE = 0.632
 _MOST_HYPERGEOMETRIC = 10**9  # NumPy's limit
 
 
-def bootstrap(run: Run, dataset: Dataset, search: Search, monitor: Monitor) -> Votes:
+def bootstrap(
+    run: Run, dataset: Dataset, search: Search, monitor: Monitor, progress: Progress | None
+) -> Votes:
     """The votes of the replicates that finish. If some do not, `monitor.stop_reason` says why."""
     votes = Votes(len(dataset.names))
     if monitor.stopped():
@@ -37,10 +40,14 @@ def bootstrap(run: Run, dataset: Dataset, search: Search, monitor: Monitor) -> V
         }
     )
     replicate = partial(_replicate, alone, dataset, search, monitor.deadline)
+    if progress:
+        progress(0, run.bootstrap)
     with run.workers(dataset) as workers, interruptible(monitor, workers):
         for _, pattern in workers.as_finished(replicate, range(run.bootstrap)):
             if pattern is not None:
                 votes.add(pattern)
+                if progress:
+                    progress(votes.runs, run.bootstrap)
             if votes.runs < run.bootstrap and monitor.stopped():
                 break
     if votes.runs < run.bootstrap:

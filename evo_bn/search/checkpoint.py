@@ -34,11 +34,12 @@ class Checkpoint:
         dataset: Dataset,
         describe: Callable[[], dict[str, Any]],
         interval: float,
+        keep: bool,
         stored: dict[str, Any] | None = None,
     ) -> None:
         self._path = Path(folder).expanduser().absolute() / FILE_NAME
         self._dataset, self._describe, self._interval = dataset, describe, interval
-        self.stored = stored
+        self._keep, self.stored = keep, stored
         self._due = time.monotonic() + min(interval, _FIRST_WRITE)
         self._snapshots: Sequence[Snapshot] = ()
         self._history: Sequence[Any] = ()
@@ -71,8 +72,10 @@ class Checkpoint:
             file.flush()
             os.fsync(file.fileno())
 
-    def remove(self) -> None:
-        self._path.unlink(missing_ok=True)
+    def release(self) -> None:
+        """The run has ended, so the file goes unless it is to be kept."""
+        if not self._keep:
+            self._path.unlink(missing_ok=True)
 
     @cached_property
     def _heading(self) -> dict[str, Any]:

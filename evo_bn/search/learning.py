@@ -15,6 +15,7 @@ from evo_bn.errors import InputError, unknown
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.operators.problem import Problem
 from evo_bn.search.algorithm import Found
+from evo_bn.search.bootstrap import Progress, bootstrap, describe
 from evo_bn.search.callbacks import CALLBACKS
 from evo_bn.search.checkpoint import Checkpoint
 from evo_bn.search.monitor import INTERRUPTED, Callback, Monitor
@@ -27,22 +28,26 @@ def learn(
     data: Dataset | Source,
     *,
     callbacks: Sequence[Callback | str | Mapping[str, Any]] = (),
+    progress: Progress | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
+    keep_checkpoint: bool = False,
     **settings: Any,
 ) -> Result:
     """Learn a network from a DataFrame, a file or a `Dataset`.
 
     The settings are the fields of `Run` and, unless `data` is a `Dataset` already, of `Preparation`.
-    A long or interrupted run saves itself in the folder `checkpoint`, for `resume`.
+    A long or interrupted run saves itself in the folder `checkpoint`, for `resume`. With `keep_checkpoint`
+    that file outlasts the run, for the caller to delete once the result is safe.
+    `progress` is called with the number of bootstrap runs that are done, and the number of all.
     """
     run, preparation = split_settings(settings)
     dataset = as_dataset(data, preparation)
     if checkpoint is None:
-        return carry_out(run, dataset, preparation, callbacks)
+        return carry_out(run, dataset, preparation, callbacks, progress)
     describe = partial(heading, run, preparation, data)
-    keeper = Checkpoint(checkpoint, dataset, describe, run.checkpoint_interval)
+    keeper = Checkpoint(checkpoint, dataset, describe, run.checkpoint_interval, keep_checkpoint)
     keeper.refuse_to_replace()
-    return carry_out(run, dataset, preparation, callbacks, keeper)
+    return carry_out(run, dataset, preparation, callbacks, progress, keeper)
 
 
 def heading(run: Run, preparation: dict[str, Any], data: Dataset | Source | None) -> dict[str, Any]:
@@ -59,6 +64,7 @@ def carry_out(
     dataset: Dataset,
     preparation: dict[str, Any],
     callbacks: Sequence[Any] = (),
+    progress: Progress | None = None,
     checkpoint: Checkpoint | None = None,
 ) -> Result:
     """`learn`, with its settings checked and its table prepared."""
@@ -80,11 +86,11 @@ def carry_out(
     )
     result.rows = dataset.rows  # a completed table may repeat rows that had counts
     if run.bootstrap:
-        _add_strengths(result, run, dataset, problem, monitor)
+        _add_strengths(result, run, dataset, problem, monitor, progress)
     if checkpoint and result.stop_reason == INTERRUPTED:
         checkpoint.write()
     elif checkpoint:
-        checkpoint.remove()
+        checkpoint.release()
     return result
 
 
@@ -96,13 +102,13 @@ def _search(run: Run, dataset: Dataset, monitor: Monitor, rng: np.random.Generat
     return search_with_gaps(run, dataset, monitor, rng)
 
 
-def _add_strengths(result: Result, run: Run, dataset: Dataset, problem: Problem, searched: Monitor) -> None:
-    from evo_bn.search.bootstrap import bootstrap, describe
-
+def _add_strengths(
+    result: Result, run: Run, dataset: Dataset, problem: Problem, searched: Monitor, progress: Progress | None
+) -> None:
     monitor = Monitor(run.time_limit, started=searched.started)
     if searched.stop_reason == INTERRUPTED:
         monitor.stop(INTERRUPTED)
-    votes = bootstrap(run, dataset, _search, monitor)
+    votes = bootstrap(run, dataset, _search, monitor, progress)
     result.stop_reason = monitor.stop_reason or result.stop_reason
     result.notes += (describe(run, votes, monitor.stop_reason),)
     if votes.runs:

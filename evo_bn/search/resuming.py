@@ -10,6 +10,7 @@ from typing import Any
 from evo_bn.data.dataset import Dataset
 from evo_bn.data.table import Source
 from evo_bn.errors import InputError
+from evo_bn.search.bootstrap import Progress
 from evo_bn.search.checkpoint import Checkpoint, fingerprint, read_checkpoint
 from evo_bn.search.learning import as_dataset, carry_out, heading
 from evo_bn.search.result import Result
@@ -33,6 +34,8 @@ def resume(
     *,
     data: Dataset | Source | None = None,
     callbacks: Sequence[Any] = (),
+    progress: Progress | None = None,
+    keep_checkpoint: bool = False,
     **settings: Any,
 ) -> Result:
     """Finish the run whose checkpoint is in `folder`, exactly as it would have ended.
@@ -49,8 +52,8 @@ def resume(
     if fingerprint(dataset) != stored["data"]:
         raise InputError("The data has changed since the checkpoint was written, so the run cannot resume.")
     describe = partial(heading, run, preparation, source)
-    checkpoint = Checkpoint(folder, dataset, describe, run.checkpoint_interval, stored)
-    return carry_out(run, dataset, preparation, callbacks, checkpoint)
+    checkpoint = Checkpoint(folder, dataset, describe, run.checkpoint_interval, keep_checkpoint, stored)
+    return carry_out(run, dataset, preparation, callbacks, progress, checkpoint)
 
 
 def _same_run(stored: dict[str, Any], given: dict[str, Any]) -> Run:

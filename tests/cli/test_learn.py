@@ -1,3 +1,4 @@
+import errno
 import os
 import signal
 import subprocess
@@ -13,6 +14,7 @@ from evo_bn.cli import flags
 from evo_bn.cli.configuring import gather
 from evo_bn.cli.progress import compile_notice, search_progress
 from evo_bn.data.preparation import Preparation
+from evo_bn.files import atomic
 from evo_bn.search.run import Run
 
 LEARN = "learn asia.csv --out out --algorithm hc"
@@ -78,6 +80,7 @@ def test_the_stored_command_repeats_the_run(run):
         (f"{LEARN} --set sead=1", "Did you mean 'seed'"),
         (f"{LEARN} --set score.sse=1", "sse"),
         (f"{LEARN} --set data=1", "no setting"),
+        (f"{LEARN} --set progress=1", "no setting"),
         (f"{LEARN} --set callbacks=3", "callbacks"),
         (f"{LEARN} --config absent.toml", "absent.toml"),
         (f"{LEARN} --config asia.csv", "line 1"),
@@ -131,6 +134,31 @@ def test_ctrl_c_writes_the_best_so_far_and_resume_finishes(run):
     assert (resumed.arcs, resumed.stop_reason, len(resumed.history)) == (whole.arcs, "generations", 9)
 
 
+@pytest.mark.parametrize("step", ["evo_bn.Network.save", "evo_bn.write_report"])
+def test_a_full_disk_keeps_the_checkpoint_until_all_is_written(run, monkeypatch, step):
+    def full(*_):
+        with atomic("any"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    line = "learn asia.csv --algorithm ep --set algorithm.generations=8 --set algorithm.population=6"
+    with monkeypatch.context() as patch:
+        patch.setattr(step, full)
+        for attempt in (f"{line} --out out --checkpoint-interval 0", "resume out"):
+            shown = run(attempt, status=2)
+            assert "No space left" in shown.err and "evo-bn resume out" in shown.err
+    run("resume out")
+    run(f"{line} --out whole")
+    assert Result.load("out").arcs == Result.load("whole").arcs
+    assert {path.name for path in Path("out").iterdir()} == {path.name for path in Path("whole").iterdir()}
+
+
+def test_a_bootstrap_tells_how_far_it_is(run, monkeypatch):
+    lines = [line for line in run(f"{LEARN} --bootstrap 20").err.splitlines() if "are done" in line]
+    assert lines == [f"{done} of 20 bootstrap runs are done." for done in range(0, 21, 2)]
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "3 of 3 bootstrap runs" in run(f"{LEARN} --bootstrap 3 --overwrite").err.rpartition("✓")[2]
+
+
 def test_names_reach_the_terminal_as_text(run):
     pd.read_csv("asia.csv").rename(columns={"lung": "[/bold]", "smoke": "\x1b[2J"}).to_parquet("odd.parquet")
     shown = run("learn odd.parquet --out out --algorithm hc")
@@ -139,7 +167,7 @@ def test_names_reach_the_terminal_as_text(run):
 
 def test_the_display_completes_on_a_terminal(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    with search_progress() as (show,):
+    with search_progress() as ((show,), _):
         show({"generation": 3, "best": -1234.5})
     last = capsys.readouterr().err.rpartition("✓")[2]
     assert "Generation 3, best score -1,234.50" in last

@@ -88,9 +88,8 @@ def test_from_codes_checks_its_input(changes, message):
 def test_arrays_are_owned_and_read_only():
     codes, weights = np.zeros((1, 2), np.int16), np.ones(2)
     dataset = Dataset.from_codes(["a"], [["x"]], codes, weights)
-    same = dataset.with_codes(codes)
     codes[0, 0] = weights[0] = 99
-    for each in (dataset, same, copy.deepcopy(dataset), dataset.take([0, 1])):
+    for each in (dataset, copy.deepcopy(dataset), dataset.take([0, 1])):
         assert (each.codes.tolist(), each.weights.tolist()) == ([[0, 0]], [1, 1])
         assert each.codes.flags.c_contiguous
         assert not each.codes.flags.writeable and not each.weights.flags.writeable

@@ -137,7 +137,8 @@ def test_the_average_obeys_the_constraints(asia, algorithm):
 
 @pytest.mark.parametrize("backend", ["threads", "processes", "dask"])
 def test_every_back_end_gives_the_same_strengths(asia, backend, monkeypatch):
-    gappy = asia.with_codes(np.where(np.random.default_rng(0).random(asia.codes.shape) < 0.1, -1, asia.codes))
+    codes = np.where(np.random.default_rng(0).random(asia.codes.shape) < 0.1, -1, asia.codes)
+    gappy = evo_bn.Dataset.from_codes(asia.names, asia.states, codes)
     alone = evo_bn.learn(gappy, algorithm="hc", bootstrap=6)
     monkeypatch.setattr(Workers, "_pays", lambda self, *_: self.jobs > 1)
     shared = evo_bn.learn(gappy, algorithm="hc", bootstrap=6, jobs=2, backend=backend)
