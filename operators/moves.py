@@ -106,7 +106,11 @@ def apply(pdag: Pdag, move: Move) -> None:
 
 @helper
 def score_change(scoring: Scoring, pdag: Pdag, move: Move) -> float:
-    """Holds for score-equivalent scores only."""
+    """What a valid move adds to a score-equivalent score, from the graph before it is applied.
+
+    The searches take the same terms from elsewhere: evolution rescores a child's changed families, which
+    also serves other scores, and the greedy scan gets y's term from a batch and adds `turning_loss`.
+    """
     family = stack_words(len(move.chosen))
     assign(family, pdag.parents[move.y])
     unite(family, move.chosen)
