@@ -14,7 +14,16 @@ from evo_bn.data.limits import check_states
 from evo_bn.data.preparation import Preparation
 from evo_bn.data.rule import Kind, Rule
 from evo_bn.data.spellings import MANY, merge_spellings, rare_labels
+from evo_bn.data.text import matches
 from evo_bn.errors import InputError
+
+# These mean missing only among numbers or dates. Among words they may be answers.
+_NO_NUMBER = (".", "na", "N/a", "n.a.", "N.A.", "null", "Null")
+# Measurements in these spellings are left out like free text, but their owner should hear why.
+_UNREAD = {
+    r"-?[0-9][0-9.,]* ?[\pL°/²³]{1,7}|[A-Z]{3} -?[0-9][0-9.,]*": "remove the unit",
+    r"[0-9]{1,2}(?::[0-9]{2}){1,2}(?: ?[AaPp][Mm])?": "give the times as numbers",
+}
 
 
 @dataclass(frozen=True)
@@ -65,16 +74,19 @@ class Decision:
         """Where empty cells mark what is missing, NA among text is a label: North America."""
         if self.settings.missing_markers is not None:
             return tuple(map(str, self.settings.missing_markers))
-        if not table_has_empty_cells:
-            return MISSING_MARKERS
         marked = self.filled & self.column.among(MISSING_MARKERS)
         rest = self.filled & ~marked
-        if self._are_numbers(rest) or looks_like_dates(self.column, rest):
+        if (more := rest & self.column.among(_NO_NUMBER)).any() and self._are_sizes(rest & ~more):
+            return (*MISSING_MARKERS, *_NO_NUMBER)
+        if not table_has_empty_cells or not rest.any() or self._are_sizes(rest):
             return MISSING_MARKERS
         if marked.any():
             labels = listed(sorted(self.column.text.filter(marked).tolist()))
             self.remarks.append(f"kept {labels} as a state, since the table has empty cells for missing ones")
         return ()
+
+    def _are_sizes(self, chosen: np.ndarray) -> bool:
+        return bool(chosen.any()) and (self._are_numbers(chosen) or looks_like_dates(self.column, chosen))
 
     def _are_numbers(self, chosen: np.ndarray) -> bool:
         """All of them, or so many that the few others (`<5`, `unknown`) don't make the column text."""
@@ -132,12 +144,20 @@ class Decision:
         as_it_is = self.wishes.categorical or self._are_numbers(self.filled)
         if not as_it_is and is_free_text(distinct, self.counts[self.filled].sum()):
             if not self.wishes.keep:
-                raise LeftOut("it looks like an ID or free text (override: keep)")
+                raise LeftOut(self._why_no_labels())
             as_it_is = True
         if as_it_is:
             check_states(name, distinct)
             return Rule(name, tuple(self._states(self.filled)), keep_case=self.wishes.keep_case)
         return self._pooled_rule(self._states(self.filled), [])
+
+    def _why_no_labels(self) -> str:
+        text = self.column.text.filter(self.filled)
+        for pattern, remedy in _UNREAD.items():
+            if (found := matches(text, pattern)).mean() > 0.8:
+                example = text[int(found.argmax())].as_py()
+                return f"cells such as {example!r} are text; to have them binned, {remedy} (override: keep)"
+        return "it looks like an ID or free text (override: keep)"
 
     def _states(self, chosen: np.ndarray) -> dict[Label, float]:
         indices = np.flatnonzero(chosen)

@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
 
 from evo_bn.data.column import Column
 from evo_bn.data.numbers import possible_decimal_marks
 from evo_bn.data.table import Table
-from evo_bn.data.text import contains
+from evo_bn.data.text import contains, matches, replaced
 from evo_bn.errors import InputError
 
 
@@ -18,6 +20,8 @@ def with_decimal_marks(table: Table, given: str | None, usual: str | None) -> Ta
     texts = [column for column in table.columns if column.holds_text]
     if table.separator != ";" and usual != "," and not any(map(_has_commas, texts)):
         return replace(table, decimal=".")
+    table = replace(table, columns=tuple(map(_with_one_mark, table.columns)))
+    texts = [column for column in table.columns if column.holds_text]
     possible = {column: possible_decimal_marks(column.text) for column in texts}
     certain = {marks for marks in possible.values() if len(marks) == 1}
     common = certain.pop() if len(certain) == 1 else usual
@@ -28,6 +32,29 @@ def with_decimal_marks(table: Table, given: str | None, usual: str | None) -> Ta
         columns.append(replace(column, decimal=",") if mark == "," else column)
     with_commas = any(column.decimal == "," for column in columns)
     return replace(table, columns=tuple(columns), decimal="," if with_commas else common)
+
+
+def _with_one_mark(column: Column) -> Column:
+    """Where several people typed, 1.5 may stand beside 2,5. Then both marks are decimal."""
+    if not column.untyped or not _has_commas(column):
+        return column
+    text = column.text
+    plain = matches(text, "[-+]?[0-9]+[.,][0-9]+")
+    grouped = matches(text, "[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+    commas = contains(text, ",")
+    if not (plain & ~grouped & commas).any() or not (plain & ~grouped & ~commas).any():
+        return column
+    if grouped.any():
+        raise _open_mark(column, grouped)
+    values = pc.if_else(plain, replaced(text, ",", "."), text)
+    return replace(column, values=pd.Index(pd.arrays.ArrowStringArray(values)))
+
+
+def _open_mark(column: Column, cells: np.ndarray) -> InputError:
+    example = column.text.filter(cells)[0].as_py()
+    return InputError(
+        f"In column {column.name!r}, {example!r} may have decimals or thousands. Set decimal to '.' or ','."
+    )
 
 
 def _has_commas(column: Column) -> bool:
@@ -43,9 +70,5 @@ def _by_separator(column: Column, separator: str) -> str:
         # 1.234 among 999 and 80 may well be thousands; among 0 and other such cells, no order changes.
         mark = None if separator == ";" and (np.abs(column.amounts[~marked]) >= 100).any() else "."
     if mark is None:
-        example = column.text.filter(marked)[0].as_py()
-        raise InputError(
-            f"In column {column.name!r}, {example!r} may have decimals or thousands. "
-            "Set decimal to '.' or ','."
-        )
+        raise _open_mark(column, marked)
     return mark

@@ -35,8 +35,9 @@ def read_delimited(path: Path, settings: Reading) -> Table:
     try:
         parsed = file.parse(top, width)
     except pa.ArrowInvalid:
-        file.check_rows(top, width)
-        raise
+        if not (footer := file.check_rows(top, width)):
+            raise
+        parsed = file.parse(top, width, footer)
     cells = parsed.columns[::-1]
     del parsed  # So that each column's memory is freed once it is converted.
     columns = tuple(_column(cells.pop()) for _ in range(width))
@@ -47,7 +48,7 @@ def read_delimited(path: Path, settings: Reading) -> Table:
 
 class _TextFile:
     def __init__(self, path: Path, settings: Reading) -> None:
-        self.path, self.skipped = path, settings.skip_rows
+        self.path, self.skipped, self.footer = path, settings.skip_rows, settings.skip_footer or 0
         self.encoding = settings.encoding or self._find_encoding()
         self.separator = settings.separator or self._find_separator()
 
@@ -101,23 +102,34 @@ class _TextFile:
         except csv.Error as error:
             raise InputError(f"Line {line} has a quote that is not closed properly ({error}).") from None
 
-    def check_rows(self, top: int, width: int) -> None:
-        """The slow pass that names the first bad line."""
-        for line, cells in self.rows(strict=True):
+    def check_rows(self, top: int, width: int) -> int:
+        """The slow pass that names the first bad line. Returns how many bad lines the footer excuses."""
+        rows = self.rows(strict=True)
+        for line, cells in rows:
             if line > top and len(cells) != width:
+                tail = [cells, *(later for _, later in islice(rows, self.footer + HEAD_ROWS))]
+                misfits = sum(len(row) != width for row in tail)
+                if len(tail) <= self.footer:
+                    return misfits
+                advice = f"separator (now {self.separator!r}) or skip_rows"
+                if misfits == len(tail) <= HEAD_ROWS and is_sparse(cells, width):
+                    advice = f"skip_footer to {len(tail)} if the table ends above it"
                 raise InputError(
                     f"Line {line} has {counted(len(cells), 'cell')}, but line {top} has {width:,}. "
-                    f"Mend the line, or set separator (now {self.separator!r}) or skip_rows."
+                    f"Mend the line, or set {advice}."
                 )
+        return 0
 
-    def parse(self, top: int, width: int) -> pa.Table:
+    def parse(self, top: int, width: int, excused: int = 0) -> pa.Table:
+        """Stand-ins take the place of the `excused` lines, so that `skip_footer` counts them too."""
+
         def skip_if_empty(row: pyarrow.csv.InvalidRow) -> str:
-            return "error" if row.text.replace(self.separator, "").strip() else "skip"
+            return "error" if not excused and row.text.replace(self.separator, "").strip() else "skip"
 
         names = list(map(str, range(width)))
         encoding = self.encoding.replace("utf_8", "utf8")  # Under this name, Arrow decodes by itself.
         with self._bytes() as stream:
-            return pyarrow.csv.read_csv(
+            parsed = pyarrow.csv.read_csv(
                 stream,
                 pyarrow.csv.ReadOptions(
                     column_names=names, skip_rows=top - 1, encoding=encoding, block_size=MAX_LINE_BYTES
@@ -129,6 +141,9 @@ class _TextFile:
                     column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
                 ),
             )
+        if not excused:
+            return parsed
+        return pa.concat_tables([parsed, pa.table([["(footer)"] * excused] * width, schema=parsed.schema)])
 
 
 def _find_top(file: _TextFile) -> tuple[list[list[str]], int, int]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 import unicodedata
 from collections.abc import Hashable, Iterable
 from datetime import datetime, time
@@ -16,6 +17,8 @@ Label = str | int | float | bool
 
 _NUMBER = re.compile(rf"[+-]?{PLAIN_NUMBER}")
 _FROM_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+# Autocorrect curls quotes and lengthens dashes, and pasted text brings characters of no width.
+_AS_TYPED = _FROM_FULL_WIDTH | str.maketrans("‘’“”–", "''\"\"-", "\u200b\u2060\ufeff")
 _INTEGER = re.compile(r"[+-]?[0-9]{1,100}")
 
 
@@ -25,7 +28,8 @@ def as_label(value: Any) -> Label:
         value = float(str(value))
     elif isinstance(value, np.number | np.bool_ | np.str_):
         value = value.item()
-    if type(value) in (str, int, bool) or (type(value) is float and math.isfinite(value)):
+    # pandas 2 cannot hold an integer beyond the floats, so that is text like infinity.
+    if type(value) in (str, bool) or (type(value) in (int, float) and abs(value) <= sys.float_info.max):
         return value
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
@@ -48,7 +52,7 @@ def number_in(text: str) -> Label | None:
 
 def identity(label: Label, keep_case: bool = False) -> Label:
     """What all spellings of one state have in common."""
-    text = " ".join(unicodedata.normalize("NFC", str(label)).translate(_FROM_FULL_WIDTH).split())
+    text = " ".join(unicodedata.normalize("NFC", str(label)).translate(_AS_TYPED).split())
     if keep_case:
         return text
     if (number := number_in(text)) is not None:

@@ -11,7 +11,7 @@ from evo_bn.data.column import Column
 from evo_bn.data.escaping import unescape
 from evo_bn.data.identifiers import is_free_text
 from evo_bn.data.labels import counted, listed, number_in, unused_label
-from evo_bn.data.margins import check_margins, is_word_among_numbers
+from evo_bn.data.margins import check_top, is_word_among_numbers
 from evo_bn.data.numbers import parse_amounts
 from evo_bn.data.preparation import Reading
 from evo_bn.data.spellings import MANY
@@ -50,7 +50,8 @@ def lay_out(sheet: Table, settings: Reading, known_names: Collection[str]) -> Ta
         raise InputError(f"The table has a header ({listed(names)}) but no rows.")
     table = replace(sheet.take(kept), notes=tuple(notes))
     table = replace(table, columns=_named(table.columns, names))
-    check_margins(table, settings, header)
+    if header:
+        check_top(table, settings)
     return table
 
 

@@ -30,7 +30,9 @@ class Reading(Settings):
     keep_empty_rows: bool = Field(False, description="Take a file's rows of empty cells for data.")
     separator: str | None = Field(None, description="The character between cells, or 'tab'.")
     encoding: str | None = Field(None, description="The text encoding, such as cp1250.")
-    sheet: str | None = Field(None, description="The sheet of a workbook; the first with cells by default.")
+    sheet: str | None = Field(
+        None, description="The sheet of a workbook; the first with cells, if none is larger."
+    )
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     day_first: bool | None = Field(None, description="Whether 01/02/2024 is the first of February.")
 

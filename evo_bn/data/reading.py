@@ -13,11 +13,14 @@ from evo_bn.data.delimited import read_delimited
 from evo_bn.data.labels import as_label
 from evo_bn.data.layout import lay_out
 from evo_bn.data.limits import check_width
+from evo_bn.data.margins import check_summaries
 from evo_bn.data.preparation import Reading
 from evo_bn.data.table import Source, Table, check_distinct
-from evo_bn.errors import InputError, unknown
+from evo_bn.data.workbook import read_sheet
+from evo_bn.errors import InputError
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_FOREIGN = (".json", ".jsonl", ".xml", ".html", ".zip", ".sav", ".dta", ".sas7bdat", ".rds", ".rdata")
 _FOR_CSV = {"separator", "encoding"}
 _FOR_SHEETS = {"header", "skip_rows", "skip_after_header", "skip_footer"}
 
@@ -34,7 +37,8 @@ def read_columns(
     else:
         raise InputError(f"A table is a pandas DataFrame or a file's path, not {type(source).__name__}.")
     check_distinct(table.names)
-    return with_decimal_marks(table, settings.decimal, usual_decimal)
+    table = with_decimal_marks(table, settings.decimal, usual_decimal)
+    return check_summaries(table, settings) if table.columns[0].untyped else table
 
 
 def _from_frame(frame: pd.DataFrame) -> Table:
@@ -58,12 +62,16 @@ def _from_file(path: Path, settings: Reading, known_names: Collection[str]) -> T
     try:
         if not path.is_file():
             raise InputError("It is not a regular file." if path.exists() else "There is no such file.")
+        if suffix in _FOREIGN:
+            raise InputError(
+                f"A {suffix} file is not read as a table. Save it as CSV, Parquet or a workbook."
+            )
         if suffix in (".parquet", ".pq"):
             _refuse_unused(settings, {*_FOR_CSV, *_FOR_SHEETS, "sheet"}, "Parquet")
             return _from_frame(pd.read_parquet(path))
         if suffix in _WORKBOOKS:
             _refuse_unused(settings, _FOR_CSV, "a workbook")
-            return lay_out(_read_sheet(path, settings), settings, known_names)
+            return lay_out(read_sheet(path, settings), settings, known_names)
         _refuse_unused(settings, {"sheet"}, "a CSV file")
         return lay_out(read_delimited(path, settings), settings, known_names)
     except UnicodeError:
@@ -79,29 +87,3 @@ def _refuse_unused(settings: Reading, unused: set[str], source: str) -> None:
     for name in sorted(unused):
         if getattr(settings, name) is not None:
             raise InputError(f"The setting {name!r} does not apply to {source}.")
-
-
-def _read_sheet(path: Path, settings: Reading) -> Table:
-    """The sheet's cells as text, so that they are judged like those of a CSV file."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with CalamineWorkbook.from_path(path) as workbook:
-            names = workbook.sheet_names
-            if settings.sheet is not None and settings.sheet not in names:
-                raise unknown("sheet", settings.sheet, names)
-            wanted = [settings.sheet] if settings.sheet else names
-            sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
-            sheet = next((sheet for sheet in sheets if sheet.height), None)
-    except CalamineError as error:
-        raise InputError(f"It is not a workbook that can be opened ({error}).") from None
-    if sheet is None or not (rows := sheet.to_python(skip_empty_area=False)[settings.skip_rows :]):
-        raise InputError("The file is empty.")
-    check_width(len(rows[0]))
-    columns = (pd.Series(list(map(_cell_text, cells))) for cells in zip(*rows, strict=True))
-    notes = (f"Read the sheet {sheet.name!r}, one of {len(names)}.",) if len(names) > 1 else ()
-    return Table(tuple(Column.of("", cells, untyped=True) for cells in columns), notes)
-
-
-def _cell_text(cell: object) -> str:
-    return str(as_label(cell)).removesuffix(".0") if isinstance(cell, float) else str(as_label(cell))

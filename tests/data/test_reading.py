@@ -1,6 +1,8 @@
 import bz2
 import csv
 import gzip
+import random
+import zipfile
 
 import pandas as pd
 import pytest
@@ -44,6 +46,17 @@ FORMS = {
     "index": lambda f: f.to_csv(),
     "day first": lambda f: as_csv(f, date_format="%d.%m.%Y"),
     "month first": lambda f: as_csv(f, date_format="%m/%d/%y %I:%M %p"),
+    "weekday": lambda f: as_csv(f, date_format="%A, %B %d, %Y"),
+    "ordinal": lambda f: as_csv(f, date_format="%dth of %B %Y"),
+    "Sept.": lambda f: as_csv(f, date_format="%b. %d, %Y").replace("Sep.", "Sept."),
+    "dotted day": lambda f: as_csv(f, date_format="%d. %b %Y"),
+    "as in SAS": lambda f: as_csv(f, date_format="%d%b%Y"),
+    "UTC": lambda f: as_csv(f, date_format="%Y-%m-%d 00:00:00 UTC"),
+    "both decimal marks": lambda f: (
+        as_csv(f[:50], sep=";") + as_csv(f[50:], sep=";", decimal=",", header=False)
+    ),
+    "dots for gaps": lambda f: as_csv(f, na_rep="."),
+    "n.a. for gaps": lambda f: as_csv(f, na_rep="n.a."),
     "month name": lambda f: as_csv(f, date_format="%d %b %Y"),
 }
 
@@ -74,6 +87,33 @@ def test_workbook_with_a_title_and_several_sheets(survey, tmp_path, content):
     assert Dataset(path, sheet="Few").rows == 30
     with pytest.raises(InputError, match="Did you mean 'Few'"):
         Dataset(path, sheet="few")
+
+
+def test_a_first_sheet_that_may_be_a_cover_is_refused(survey, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "t.xlsx", engine="xlsxwriter") as workbook:
+        pd.DataFrame({"variable": survey.columns}).to_excel(workbook, sheet_name="Codebook")
+        survey.to_excel(workbook, sheet_name="Answers", index=False)
+    with pytest.raises(InputError, match=r"'Codebook', is smaller than 'Answers'. Set sheet"):
+        Dataset(path)
+    assert (Dataset(path, sheet="Answers").rows, Dataset(path, sheet="Codebook").rows) == (120, 6)
+
+
+def test_a_cell_merged_down_a_column_fills_its_rows(survey, tmp_path, content):
+    survey = survey.sort_values("town")
+    survey.set_index(["town", "income"]).to_excel(path := tmp_path / "t.xlsx", engine="xlsxwriter")
+    assert content(Dataset(path)) == content(Dataset(survey))
+
+
+def test_an_open_document_sheet(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in ("ab", "xy", "uy")
+    )
+    with zipfile.ZipFile(path := tmp_path / "t.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="One">{rows}</table:table>')
+    assert Dataset(path).states == (("u", "x"), ("y",))
 
 
 def test_the_first_accent_may_come_late(read):
@@ -137,6 +177,91 @@ def test_units_and_totals_are_refused_until_a_setting_decides(survey, read, cont
     assert read(text, skip_after_header=0, skip_footer=0).rows == 122
 
 
+@pytest.mark.parametrize(
+    "footer",
+    [
+        [",{sum},,,,"],
+        ["Gesamt,{sum},1.5,2,,"],
+        ["Total (n=120),1,,,,"],
+        ["Total,1,,,,", "Mean,2,,,,", "SD,3,,,,"],
+        ["Average,2,,,,"],
+        [",,,,,", "Source: our survey,,,,,"],
+        ["", "Source: our survey", "* estimated, in part"],
+    ],
+    ids=str,
+)
+def test_a_footer_is_refused_with_the_setting_that_removes_it(footer, survey, read, content):
+    text = as_csv(survey) + "\n".join(footer).format(sum=round(survey.income.sum(), 2)) + "\n,,,,,\n"
+    rows = sum(bool(line.strip(",")) for line in footer)
+    with pytest.raises(InputError, match=f"skip_footer to {rows} "):
+        read(text)
+    assert content(read(text, skip_footer=rows)) == content(Dataset(survey))
+
+
+def test_skip_footer_excuses_no_other_row(survey, read):
+    assert "'Total'" in read(as_csv(survey) + "Total,1,,,,\nSource: us\n", skip_footer=1).notes[0]
+    with pytest.raises(InputError, match="Line 9 has 1 cell"):
+        read(with_line(survey, 9, "torn") + "\nSource: us\n", skip_footer=1)
+
+
+def test_subtotals_are_refused(survey, read):
+    text = with_line(survey, 40, "Subtotal,80000,,,,")
+    with pytest.raises(InputError, match="'Subtotal' look like totals"):
+        read(text)
+    assert read(text, skip_footer=0).rows == 121
+
+
+@pytest.mark.parametrize(
+    "last", ["Average,1,2,1,2023-05-05,Some", "New Town,,2,,,", "Malmö,9e9,2,1,2023-05-05,Some", "Malmö,,,,,"]
+)
+def test_an_unusual_last_row_is_data(last, survey, read):
+    assert read(as_csv(survey) + last).rows == 121
+
+
+def test_dates_in_both_orders_are_refused_until_a_setting_decides(read):
+    text = "day,b\n13/01/2024,x\n14/01/2024,x\n01/15/2024,y\n01/02/2024,y\n"
+    with pytest.raises(InputError, match="'13/01/2024' starts with the day but '01/15/2024' with the month"):
+        read(text)
+    cuts = {"day": ["2024-01-10", "2024-01-20"]}
+    assert read(text, day_first=True, bins=cuts).codes[0].tolist() == [1, 1, 1, 2]
+    assert read(text, day_first=False, bins=cuts).codes[0].tolist() == [1, 1, 1, 0]
+
+
+def test_short_years_of_birth_are_in_the_past(read):
+    text = "born,b\n25/03/48,x\n25-Mar-65,y\n25/03/99,x\n25/03/05,y\n"
+    assert read(text, bins={"born": ["1950-01-01", "2000-01-01"]}).codes[0].tolist() == [0, 1, 1, 2]
+
+
+def test_autocorrected_and_pasted_spellings_are_one_state(read):
+    dataset = read("a,b\ndon't,18-24\ndon’t,18–24\ndon't,18-24\u200b\nyes,18-24\nyes,25-30\n")
+    assert dataset.states == (("don't", "yes"), ("18-24", "25-30"))
+
+
+def test_null_among_words_is_an_answer(read):
+    assert read("allele,b\nnull,x\nwild,y\nnull,y\n").states[0] == ("null", "wild")
+
+
+@pytest.mark.parametrize(("cell", "remedy"), [("1{}.5 cm", "unit"), ("EUR {}", "unit"), ("7:{}", "times")])
+def test_the_note_says_why_measurements_are_left_out(cell, remedy, read):
+    (note,) = read("a,b\n" + "".join(f"{cell.format(n)},{n % 2}\n" for n in range(10, 50))).notes
+    assert repr(cell.format(10)) in note and remedy in note
+
+
+def test_a_damaged_file_gives_a_dataset_or_an_input_error(survey, read):
+    rng, whole, refused = random.Random(0), as_csv(survey[:25]).encode(), 0
+    junk = [b"", b",", b";", b'"', b"\n", b"\r", b"\0", b"\xff", b"\nTotal,", b"1e999", b"-", b".", b"/"]
+    for _ in range(150):
+        damaged = bytearray(whole)
+        for _ in range(rng.randint(1, 4)):
+            at = rng.randrange(len(damaged))
+            damaged[at : at + rng.choice([0, 1, 9])] = rng.choice(junk)
+        try:
+            assert read(bytes(damaged), skip_footer=rng.choice([None, 2])).rows <= 30
+        except InputError:
+            refused += 1
+    assert 0 < refused < 150
+
+
 def test_an_open_decimal_mark_is_settled_by_other_columns_or_refused(read):
     assert read("a;b\n1.234;0,5\n999;1\n").states == ((999, 1234), (0.5, 1))
     assert read("a;b\n1.234;0.5\n999;1\n").states == ((1.234, 999), (0.5, 1))
@@ -144,6 +269,8 @@ def test_an_open_decimal_mark_is_settled_by_other_columns_or_refused(read):
     for text in ("a;b\n1.234;x\n999;y\n", "a\tb\n1,234\tx\n999\ty\n"):
         with pytest.raises(InputError, match=r"'a'.*decimal"):
             read(text)
+    with pytest.raises(InputError, match=r"'1.234'.*decimal"):
+        read("a;b\n1.234;x\n1.5;y\n2,5;y\n")
     assert read("a;b\n1.234;x\n999;y\n", decimal=",").states[0] == (999, 1234)
 
 
@@ -176,7 +303,7 @@ def test_malformed_files(content, message, read):
         read(content)
 
 
-@pytest.mark.parametrize("name", ["t.csv.gz", "t.parquet", "t.xlsx"])
+@pytest.mark.parametrize("name", ["t.csv.gz", "t.parquet", "t.xlsx", "t.json"])
 def test_files_that_are_not_what_their_name_says(name, read):
     with pytest.raises(InputError, match=f"Cannot read .*{name}"):
         read("a,b\n1,2\n", name)
