@@ -2,7 +2,8 @@
 
 import csv
 import inspect
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Annotated, Any, NamedTuple
 
@@ -136,6 +137,14 @@ ALL = (*SEARCH, *CONSTRAINTS, *PREPARATION, *READING)
 Command = Callable[..., None]
 
 
+def _flags_for(message: str, flags: Sequence[Flag]) -> str:
+    """A message says which settings to set, by their names in Python."""
+    advice = "".join(re.findall(r"\b[Ss]et (.*)", message))
+    named = [flag for flag in flags if flag in READING and re.search(rf"\b{flag.setting}\b", advice)]
+    usages = [f"{f.name} or {f.opposite}" if f.kind is bool else f"{f.name} {f.metavar}" for f in named]
+    return f" ({'; '.join(usages)})" if usages else ""
+
+
 def with_flags(*flags: Flag) -> Callable[[Command], Command]:
     """Give a command these flags. Its first parameter receives those that were used, as settings."""
 
@@ -143,7 +152,11 @@ def with_flags(*flags: Flag) -> Callable[[Command], Command]:
         @wraps(command)
         def run(**arguments: Any) -> None:
             given = [(flag, arguments.pop(flag.setting)) for flag in flags]
-            command({flag.setting: flag.read(text) for flag, text in given if text is not None}, **arguments)
+            settings = {flag.setting: flag.read(text) for flag, text in given if text is not None}
+            try:
+                command(settings, **arguments)
+            except InputError as error:
+                raise InputError(f"{error}{_flags_for(str(error), flags)}") from None
 
         _, *own = inspect.signature(command).parameters.values()
         parameters = [*own, *(flag.parameter() for flag in flags)]

@@ -34,6 +34,7 @@ def score(
     from evo_bn.cli.plugins import plugged_in
     from evo_bn.cli.progress import compile_notice
     from evo_bn.data.dataset import Dataset
+    from evo_bn.data.labels import listed
     from evo_bn.scores.registry import SCORES
     from evo_bn.search.learning import split_settings
     from evo_bn.search.scoring import ON_COMPLETED_TABLE, score_graph
@@ -48,8 +49,16 @@ def score(
             gather(defaults, config, flagged, assignments) | {"algorithm": "memetic"}
         )
         dataset = Dataset(data, **preparation)
-        total = score_graph(run, dataset, given.spelt_as(dataset.names).arcs)
-    note(*dataset.notes, *([] if dataset.complete else [ON_COMPLETED_TABLE]))
+        note(*dataset.notes)
+        arcs = given.spelt_as(dataset.names).arcs
+        if absent := sorted({name for arc in arcs for name in arc} - set(dataset.names), key=str):
+            raise InputError(
+                f"The graph has edges at {listed(absent)}, but the variables of {data} are "
+                f"{listed(dataset.names, 12)}."
+            )
+        total = score_graph(run, dataset, arcs)
+    if not dataset.complete:
+        note(ON_COMPLETED_TABLE)
     note(f"The {SCORES.name_of(run.score)} score on {dataset.rows:,} rows; higher is better:")
     say(f"{total:.6f}")
 

@@ -98,3 +98,14 @@ def test_list_names_the_parts_and_their_settings(run):
     assert all(word in run("list").out for word in ("tabu", "bdeu", "make_v", "alarm", ".xdsl"))
     assert "ess" in run("list bdeu").out
     assert "Did you mean 'scores'" in run("list scors", status=2).err
+
+
+def test_score_names_the_variables_that_the_table_lacks(run):
+    assert "edges at 'tub', but the variables of asia.csv" in run("score asia.csv asia --exclude tub", 2).err
+
+
+def test_a_message_spells_its_settings_as_flags(run):
+    Path("days.csv").write_text("day,b\n01/02/2024,x\n03/04/2024,y\n")
+    assert "(--day-first or --no-day-first)" in run("learn days.csv --out out", status=2).err
+    Path("asia.csv").write_text(Path("asia.csv").read_text() + "Total,,,,,,,\n")
+    assert "(--skip-footer N)" in run("predict asia asia.csv --impute", status=2).err

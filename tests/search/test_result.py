@@ -158,3 +158,10 @@ def test_a_full_disk_leaves_the_earlier_result(awkward, tmp_path, monkeypatch):
     with pytest.raises(InputError, match=f"{tmp_path}: No space left"):
         replace(awkward, score=0.0).save(tmp_path, overwrite=True)
     assert contents(tmp_path) == before
+
+
+def test_the_notes_on_renamed_states_stay_few(tmp_path):
+    dataset = Dataset.from_codes(list("abcdefghij"), [["<=1", ">1"]] * 10, [[0, 1]] * 10)
+    notes = result_for(dataset, []).save(tmp_path)
+    assert len(notes) == 3 and "8 more" in notes[-1]
+    assert Network.load(tmp_path / "network.bif").states == dataset.states
