@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from evo_bn.bits import add, assign, has, same
+from evo_bn.bits import add, assign, has, remove, same, size
 from evo_bn.chance import below, new_streams, permute
 from evo_bn.graph.dag import find_cycle, sort_topologically
 from evo_bn.jit import Array, helper, kernel
 from evo_bn.operators.base import NO_ENTRY_POINT, VALID, Operator
 from evo_bn.operators.problem import Problem
+from evo_bn.operators.region_mutations import grow_region
 from evo_bn.primitives import stack_ints, stack_words
 from evo_bn.scores.local import Scoring, local_score
 
@@ -41,6 +42,30 @@ class FamilyExchange(_Crossover):
         problem.scorer.run(exchange_families, dag, mate, stream, np.empty_like(dag))
 
 
+class Graft(_Crossover):
+    """Take the other parent's families in a connected region of the arcs in which the two differ."""
+
+    def cross(self, problem: Problem, dag: Array, mate: Array, stream: Array) -> None:
+        _graft(dag, mate, dag ^ mate, stream)
+
+
+@kernel
+def _graft(dag: Array, donor: Array, differences: Array, stream: Array) -> None:
+    region, position = stack_words(dag.shape[1]), stack_ints(len(dag))
+    first = below(stream, len(dag))
+    for _ in range(len(dag)):
+        first = first if size(differences[first]) else (first + 1) % len(dag)
+    grow_region(differences, first, 2 << below(stream, 6), stream, region)
+    for y in range(len(dag)):
+        if has(region, y):
+            assign(dag[y], donor[y])
+    _random_positions(donor, stream, position)
+    x, y = _blocking_arc(dag, donor, position)
+    while y >= 0:
+        remove(dag[y], x)
+        x, y = _blocking_arc(dag, donor, position)
+
+
 @kernel
 def _merge_orders(dag: Array, mate: Array, stream: Array) -> None:
     ours, theirs, placed = stack_ints(len(dag)), stack_ints(len(dag)), stack_ints(len(dag))
@@ -70,10 +95,7 @@ def exchange_families(scoring: Scoring, dag: Array, donor: Array, stream: Array,
     variables = len(dag)
     order, position, group = stack_ints(variables), stack_ints(variables), stack_ints(variables)
     tried = stack_words(dag.shape[1])
-    permute(stream, order)
-    sort_topologically(donor, order)
-    for index in range(variables):
-        position[order[index]] = index
+    _random_positions(donor, stream, position)
     permute(stream, order)
     total = 0.0
     for index in range(variables):
@@ -87,7 +109,7 @@ def exchange_families(scoring: Scoring, dag: Array, donor: Array, stream: Array,
             add(tried, y)
             group[count] = y
             count += 1
-            y = _blocking_family(dag, donor, position)
+            _, y = _blocking_arc(dag, donor, position)
         if gain > 0:
             total += gain
         else:
@@ -97,13 +119,23 @@ def exchange_families(scoring: Scoring, dag: Array, donor: Array, stream: Array,
 
 
 @helper
-def _blocking_family(dag: Array, donor: Array, position: Array) -> int:
-    """The head of an arc that lies on a cycle and runs against the donor's order; -1 if there is no cycle."""
+def _random_positions(dag: Array, stream: Array, position: Array) -> None:
+    """Each variable's place in a random topological order."""
+    order = stack_ints(len(dag))
+    permute(stream, order)
+    sort_topologically(dag, order)
+    for index in range(len(dag)):
+        position[order[index]] = index
+
+
+@helper
+def _blocking_arc(dag: Array, donor: Array, position: Array) -> tuple[int, int]:
+    """An arc that lies on a cycle and runs against the donor's order; -1, -1 if there is no cycle."""
     cycle = stack_ints(len(dag))
     length = find_cycle(dag, cycle)
-    best = -1
+    tail = head = -1
     for index in range(length):
         y, x = cycle[index], cycle[(index + 1) % length]
-        if position[x] > position[y] and (best < 0 or has(donor[x], y)):
-            best = y
-    return best
+        if position[x] > position[y] and (head < 0 or has(donor[x], y)):
+            tail, head = x, y
+    return tail, head

@@ -57,7 +57,7 @@ def _disturb(constraints: Constraints, kind: int, graphs: Array, sizes: Array, s
     region = stack_words(graphs.shape[2])
     for index in range(len(graphs)):
         dag = graphs[index]
-        _grow_region(dag, int(sizes[index]), streams[index], region)
+        grow_region(dag, below(streams[index], len(dag)), int(sizes[index]), streams[index], region)
         if kind == _FLIP:
             _permute_region(constraints, dag, region, streams[index])
             continue
@@ -70,10 +70,11 @@ def _disturb(constraints: Constraints, kind: int, graphs: Array, sizes: Array, s
 
 
 @helper
-def _grow_region(dag: Array, wanted: int, stream: Array, region: Array) -> None:
+def grow_region(dag: Array, first: int, wanted: int, stream: Array, region: Array) -> None:
+    """Gather `wanted` variables that arcs connect to `first`, or as many as there are."""
     border = stack_words(len(region))
     fill(region, np.uint64(0))
-    add(border, below(stream, len(dag)))
+    add(border, first)
     while size(border) and size(region) < wanted:
         x = nth_member(border, below(stream, size(border)))
         add(region, x)

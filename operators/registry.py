@@ -35,6 +35,7 @@ OPERATORS = Registry(
         "flip": "evo_bn.operators.region_mutations:Flip",
         "order_crossover": "evo_bn.operators.crossovers:OrderCrossover",
         "family_exchange": "evo_bn.operators.crossovers:FamilyExchange",
+        "graft": "evo_bn.operators.crossovers:Graft",
         "relink": "evo_bn.operators.relinking:PathRelinking",
     },
     wrap=operator_from,

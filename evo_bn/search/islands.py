@@ -22,7 +22,10 @@ if TYPE_CHECKING:
     from evo_bn.search.evolutionary import Evolutionary
 
 # What an island keeps of its history, for its rules on restarting and stopping.
-_OWN_COLUMNS = ("generation", "best", "children", "local_scores", "seconds", "mean", "immigrants")
+_OWN_COLUMNS = (
+    *("generation", "best", "children", "local_scores", "seconds"),
+    *("leader", "mean", "immigrants", "restarted"),
+)
 
 
 @dataclass(frozen=True)
@@ -91,8 +94,10 @@ class Islands(Engine):
             monitor.local_scores = self._earlier_work + sum(row["local_scores"] for row in latest)
             monitor.record(
                 max(row["best"] for row in latest),
+                leader=max(row["leader"] for row in latest),
                 mean=_mean([row["mean"] for row in latest]),
                 immigrants=sum(row["immigrants"] for row in rows),
+                restarted=sum(row["restarted"] for row in rows),
                 **{name: _mean([row[name] for row in rows]) for name in rows[0] if name not in _OWN_COLUMNS},
             )
 

@@ -53,20 +53,20 @@ class Evolution(Engine):
 
     def __init__(self, toolbox: Toolbox, monitor: Monitor) -> None:
         super().__init__(toolbox.problem, monitor)
-        self.toolbox = toolbox
+        self.toolbox, toolbox.hall = toolbox, self.hall
         self.population: list[Individual] = []
 
     def step(self) -> None:
         toolbox = self.toolbox
         children = toolbox.immigrants(self.population, self.monitor)
-        immigrants = len(children)
+        immigrants, restarted = len(children), not self.population
         if not immigrants:
             children = self._vary(toolbox.brood(self.population, self.monitor))
             self.monitor.children += len(children)
         admit(self.problem, children)
         children = self._evaluate(self._improve(children))
         self.population = toolbox.survive(self.population, toolbox.deduplicate(self.population, children))
-        self._record(children, immigrants)
+        self._record(children, immigrants=immigrants, restarted=int(restarted))
         if (reason := toolbox.finished(self.monitor)) and not self.monitor.stopped():
             self.monitor.stop(reason)
 
@@ -135,12 +135,13 @@ class Evolution(Engine):
         self.monitor.local_scores += work
         return children
 
-    def _record(self, children: Sequence[Individual], immigrants: int) -> None:
+    def _record(self, children: Sequence[Individual], **columns: int) -> None:
         self.hall.update(children)
         population = self.population
-        mean = math.fsum([individual.fitness.wvalues[0] for individual in population]) / len(population)
+        scores = [individual.fitness.wvalues[0] for individual in population]
+        alive = {"leader": max(scores), "mean": math.fsum(scores) / len(scores)}
         operators = self.toolbox.adapt(children, population)
-        self.monitor.record(self.hall[0].fitness.wvalues[0], mean=mean, immigrants=immigrants, **operators)
+        self.monitor.record(self.hall[0].fitness.wvalues[0], **alive, **columns, **operators)
 
 
 def _checked(fitness: Sequence[float]) -> tuple[float]:
