@@ -100,6 +100,14 @@ def nth_member(members: Array, rank: int) -> int:
 
 
 @helper
+def count_entries(rows: Array) -> int:
+    count = 0
+    for row in range(len(rows)):
+        count += size(rows[row])
+    return count
+
+
+@helper
 def nth_entry(rows: Array, rank: int) -> tuple[int, int]:
     """The member and its row, counting through all rows. There must be enough."""
     row = 0

@@ -1,20 +1,21 @@
 """Moves between DAGs: one arc added, deleted or reversed, after some reversals that keep the class."""
 
-from evo_bn.bits import add, after, has, nth_entry, remove, same, size, toggle
+from evo_bn.bits import add, after, count_entries, has, nth_entry, remove, same, size, toggle
 from evo_bn.chance import below
 from evo_bn.graph.constraints import Constraints
 from evo_bn.graph.dag import has_detour
 from evo_bn.jit import Array, helper
 from evo_bn.operators.base import INVALID, NO_ENTRY_POINT, VALID
+from evo_bn.operators.pairs import Pairs, draw_pair
 
 # These follow the codes of `entry_points`.
 ADD_ARC, DELETE_ARC, REVERSE_ARC = range(9, 12)
 
 
 @helper
-def change_arc(constraints: Constraints, operator: int, dag: Array, stream: Array) -> int:
-    """Try the move at a uniformly drawn entry point, and return the outcome."""
-    x, y = _draw_gap(dag, stream) if operator == ADD_ARC else _draw_arc(dag, stream)
+def change_arc(constraints: Constraints, pairs: Pairs, operator: int, dag: Array, stream: Array) -> int:
+    """Try the move at a random entry point, and return the outcome."""
+    x, y = _draw_gap(pairs, dag, stream) if operator == ADD_ARC else _draw_arc(dag, stream)
     if x < 0:
         return NO_ENTRY_POINT
     if operator == ADD_ARC:
@@ -58,26 +59,18 @@ def _has_room(constraints: Constraints, dag: Array, x: int, y: int) -> bool:
 
 
 @helper
-def _count_arcs(dag: Array) -> int:
-    arcs = 0
-    for y in range(len(dag)):
-        arcs += size(dag[y])
-    return arcs
-
-
-@helper
 def _draw_arc(dag: Array, stream: Array) -> tuple[int, int]:
-    arcs = _count_arcs(dag)
+    arcs = count_entries(dag)
     return nth_entry(dag, below(stream, arcs)) if arcs else (-1, -1)
 
 
 @helper
-def _draw_gap(dag: Array, stream: Array) -> tuple[int, int]:
+def _draw_gap(pairs: Pairs, dag: Array, stream: Array) -> tuple[int, int]:
     """An ordered pair of variables that are not adjacent."""
     variables = len(dag)
-    if 2 * _count_arcs(dag) == variables * (variables - 1):
+    if 2 * count_entries(dag) == variables * (variables - 1):
         return -1, -1
     while True:
-        x, y = below(stream, variables), below(stream, variables)
+        x, y = draw_pair(pairs, stream)
         if x != y and not has(dag[y], x) and not has(dag[x], y):
             return x, y

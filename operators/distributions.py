@@ -15,11 +15,14 @@ from evo_bn.settings import Settings
 Rate = Annotated[float, Field(gt=0, le=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0, le=1e100)]
-# A distribution's memory: float arrays [operator] by name. "weights" sums to 1.
+# A distribution's memory: float arrays by name. "weights" [operator] sums to 1.
 State = dict[str, Array]
 
 
 class Distribution(Settings):
+    # The share of insertions that try a pair which some survivor has joined before.
+    recall: Annotated[float, Field(ge=0, le=0.99)] = 0.0
+
     def begin(self, operators: Sequence[str]) -> State:
         return {"weights": np.full(len(operators), 1 / len(operators))}
 

@@ -5,6 +5,7 @@ from evo_bn.chance import below
 from evo_bn.graph.pdag import Pdag, adjacent
 from evo_bn.jit import Array, helper
 from evo_bn.operators.moves import DELETE, INSERT, TURN_ARC, TURN_LINK, Move, shared_neighbours
+from evo_bn.operators.pairs import Pairs, draw_pair
 
 INSERT_U, INSERT_D, ANY_INSERT, DELETE_D, REVERSE_D, DELETE_U, MAKE_V, ANY_DELETE, ANY_TURN = range(9)
 NO_MOVE = -1
@@ -41,8 +42,8 @@ def move_at(pdag: Pdag, operator: int, x: int, y: int, z: int, chosen: Array) ->
 
 
 @helper
-def draw_move(pdag: Pdag, operator: int, stream: Array, chosen: Array) -> Move:
-    """A move at a uniformly drawn entry point, by rejection; NO_MOVE if none turns up."""
+def draw_move(pdag: Pdag, pairs: Pairs, operator: int, stream: Array, chosen: Array) -> Move:
+    """A move at a random entry point, by rejection; NO_MOVE if none turns up."""
     variables = len(pdag.parents)
     arcs, links, most_links = 0, 0, 0
     for y in range(variables):
@@ -57,8 +58,10 @@ def draw_move(pdag: Pdag, operator: int, stream: Array, chosen: Array) -> Move:
     if arcs + links == 0 and operator != INSERT_U and operator != ANY_INSERT:
         tries = 0
     for _ in range(tries):
-        x, y, z = below(stream, variables), below(stream, variables), 0
-        if operator > ANY_INSERT:
+        z = 0
+        if operator <= ANY_INSERT:
+            x, y = draw_pair(pairs, stream)
+        else:
             index = below(stream, arcs + links)
             x, y = nth_entry(pdag.parents, index) if index < arcs else nth_entry(pdag.links, index - arcs)
         if operator == MAKE_V:

@@ -12,6 +12,7 @@ from evo_bn.operators.arc_moves import ADD_ARC, change_arc, reverse_covered_arcs
 from evo_bn.operators.base import INVALID, NO_ENTRY_POINT, VALID, Operator
 from evo_bn.operators.entry_points import NO_MOVE, draw_move
 from evo_bn.operators.moves import apply, is_valid
+from evo_bn.operators.pairs import Pairs
 from evo_bn.operators.problem import Problem, Space, fingerprint, settle
 from evo_bn.primitives import stack_words
 
@@ -27,18 +28,19 @@ class Mutator(NamedTuple):
     reversals: Array  # int64 [operator]: the most covered arcs that it reverses first
     outcomes: Array  # int64 [operator, outcome]: a running count
     known: Array  # uint64 [slot, (DAG, its class's parents, its links), variable, word]
+    pairs: Pairs
     pdag: Pdag
     dag: Array
 
 
-def new_mutator(variables: int, operators: list[Operator]) -> Mutator:
+def new_mutator(variables: int, operators: list[Operator], recall: float = 0.0) -> Mutator:
     compiled = [type(operator).attempt is CompiledMutation.attempt for operator in operators]
     codes = np.where(compiled, [getattr(operator, "code", 0) for operator in operators], IN_PYTHON)
     reversals = np.array([getattr(operator, "reversals", 0) for operator in operators], np.int64)
     outcomes = np.zeros((len(operators), 3), np.int64)
     dag = empty_rows(variables)
     known = np.zeros((min(_KNOWN_BYTES // (3 * dag.nbytes) + 1, _MOST_KNOWN), 3, *dag.shape), np.uint64)
-    return Mutator(codes, reversals, outcomes, known, empty_pdag(variables), dag)
+    return Mutator(codes, reversals, outcomes, known, Pairs(dag.copy(), recall), empty_pdag(variables), dag)
 
 
 class CompiledMutation(Operator):
@@ -73,10 +75,10 @@ def mutate(
             if code >= ADD_ARC:
                 assign_rows(mutator.dag, graph)
                 reverse_covered_arcs(space.constraints, mutator.reversals[operator], mutator.dag, stream)
-                outcome = change_arc(space.constraints, code, mutator.dag, stream)
+                outcome = change_arc(space.constraints, mutator.pairs, code, mutator.dag, stream)
             else:
                 _recall_class(mutator.known, graph, mutator.pdag)
-                move = draw_move(mutator.pdag, code, stream, chosen)
+                move = draw_move(mutator.pdag, mutator.pairs, code, stream, chosen)
                 if move.kind == NO_MOVE:
                     outcome = NO_ENTRY_POINT
                 elif is_valid(mutator.pdag, move):

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from evo_bn.bits import to_flags, to_rows
 from evo_bn.chance import new_streams
 from evo_bn.jit import Array
 from evo_bn.operators.base import NO_ENTRY_POINT, VALID, Operator, screen
@@ -33,7 +34,9 @@ class Variation:
         self.names, self.operators = list(operators), list(operators.values())
         self.recombines = np.array([operator.recombines for operator in self.operators])
         self.state = distribution.begin(self.names)
-        self._mutator = new_mutator(problem.variables, self.operators)
+        if distribution.recall:
+            self.state["familiar"] = np.zeros((problem.variables, problem.variables))
+        self._mutator = new_mutator(problem.variables, self.operators, distribution.recall)
         self._eligible = 1.0 - self.recombines, 1.0 * self.recombines  # to mutate, and to cross
         self._crosses = bool(self.recombines.any())
         self._in_python = np.flatnonzero(self._mutator.codes == IN_PYTHON).tolist()
@@ -82,11 +85,16 @@ class Variation:
         values += [lived / good if good else math.nan for lived, good in zip(successes, valid, strict=True)]
         if made:
             self.distribution.update(self.state, made, np.array(survived))
+        if self.distribution.recall:
+            arcs = to_flags(np.bitwise_or.reduce(graphs_of(population)), self.problem.variables)
+            self.state["familiar"][arcs | arcs.T] = 1
         return dict(zip(self._columns, values, strict=True))
 
     def _draw(self, graphs: Array, weights: Array) -> Array:
         """Each graph's operator, which has been applied unless it is in Python."""
         drawn, streams = np.empty(len(graphs), np.int64), new_streams(self.rng, len(graphs))
+        if self.distribution.recall:
+            self._mutator.pairs.familiar[:] = to_rows(self.state["familiar"] > 0)
         mutate(self.problem.space, self._mutator, graphs, weights, streams, _MOST_DRAWS, drawn)
         return drawn
 
