@@ -1,0 +1,123 @@
+"""Time every feature beside the fastest peer that has it, on a small and a large input.
+
+    taskset -c 0 python experiments/benchmarks/features.py [FEATURE ...] [--large NETWORK]
+
+Every tool gets the same input and one thread. Each figure is the median CPU time of up to five runs. A peer
+that is far behind another on the small input is not run on the large one. The inputs are networks from
+../shared, and 10,000 rows drawn from each unless the table says otherwise.
+"""
+
+import argparse
+import logging
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import features_learning as learning
+import features_networks as networks
+import features_programs as programs
+import pyagrum as gum
+from baselines import repeated, warm_up
+from features_contest import Case, Contest, Timer
+
+FAR_BEHIND = 10  # times the fastest peer's time
+# Searches get smaller networks, so that the peers end in time.
+TO_LEARN, TO_USE = ("child", "win95pts"), ("alarm", "munin")
+
+Feature = Callable[[Case], Iterator[Contest]]
+FEATURES: dict[str, tuple[Feature, tuple[str, str]]] = {
+    "table": (programs.reading, TO_LEARN),
+    "searches": (learning.searches, TO_LEARN),
+    "constraints": (learning.constraints, TO_LEARN),
+    "custom": (learning.custom_score, TO_LEARN),
+    "weights": (learning.weights, TO_LEARN),
+    "bootstrap": (learning.bootstrap, TO_LEARN),
+    "missing": (learning.missing, TO_LEARN),
+    "fit": (networks.fitting, TO_USE),
+    "query": (networks.queries, TO_USE),
+    "predict": (networks.predictions, TO_USE),
+    "sample": (networks.sampling, TO_USE),
+    "formats": (networks.formats, TO_USE),
+    "report": (programs.report, TO_LEARN),
+    "programs": (programs.whole_job, TO_LEARN),
+}
+
+
+def seconds(run: Timer) -> float:
+    return repeated(lambda: (None, run()))[1]
+
+
+def figure(value: float) -> str:
+    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
+
+
+def print_row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def run(contest: Contest, entrants: list[int]) -> tuple[list[str], list[int]]:
+    """The cells for one input, and those of the peers `entrants` that were not far behind."""
+    ours = seconds(contest.ours)
+    times = {entrant: seconds(contest.peers[entrant][1]) for entrant in entrants}
+    cells = [contest.input, figure(1000 * ours)]
+    if not times:
+        return [*cells, "–", "–"], []
+    fastest = min(times, key=times.__getitem__)
+    cells += f"{contest.peers[fastest][0]} {figure(1000 * times[fastest])}", figure(times[fastest] / ours)
+    return cells, [entrant for entrant in times if times[entrant] <= FAR_BEHIND * times[fastest]]
+
+
+def compare(feature: Feature, small: Case, large: Case) -> None:
+    for first, second in zip(feature(small), feature(large), strict=True):
+        first.ours()  # imports and compiling happen once
+        cells, close = run(first, list(range(len(first.peers))))
+        print_row(first.feature, *cells, *run(second, close)[0])
+
+
+def print_grid(small: Case, large: Case) -> None:
+    print(f"\nEvery algorithm with every score, in ms on {small.name} / {large.name}. One run each.\n")
+    print_row("Score", *learning.ALGORITHMS)
+    print_row("---", *["--:"] * len(learning.ALGORITHMS))
+    for algorithm in learning.ALGORITHMS:
+        learning.time_alone(small, algorithm, "emit")  # imports and compiling happen once
+
+    def cell(case: Case, algorithm: str, score: str) -> str:
+        taken = learning.time_alone(case, algorithm, score)
+        return figure(1000 * taken) if taken else f"> {figure(1000 * learning.TIME_LIMIT)}"
+
+    for score in learning.SCORES:
+        cells = (f"{cell(small, kind, score)} / {cell(large, kind, score)}" for kind in learning.ALGORITHMS)
+        print_row(score, *cells)
+
+
+def main() -> None:
+    everything = [*FEATURES, "grid"]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("features", nargs="*", default=everything, help=", ".join(everything))
+    parser.add_argument("--large", metavar="NETWORK", help="another large input, such as andes")
+    options = parser.parse_args()
+    if unknown := set(options.features) - set(everything):
+        parser.error(f"unknown features: {', '.join(sorted(unknown))}")
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    gum.setNumberOfThreads(1)
+    warm_up()
+    print("Times are in ms. The ratio is the fastest peer's time over evo-bn's.\n")
+    columns = "evo-bn", "Fastest peer", "Ratio"
+    print_row("Feature", "Small input", *columns, "Large input", *columns)
+    print_row("---", *["---", "--:", "--:", "--:"] * 2)
+    with tempfile.TemporaryDirectory() as folder:
+
+        def cases(small: str, large: str) -> tuple[Case, Case]:
+            return Case(small, Path(folder), False), Case(options.large or large, Path(folder), True)
+
+        for name, (feature, inputs) in FEATURES.items():
+            if name in options.features:
+                compare(feature, *cases(*inputs))
+        if "grid" in options.features:
+            print_grid(*cases(*TO_LEARN))
+
+
+if __name__ == "__main__":
+    main()

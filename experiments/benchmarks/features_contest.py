@@ -1,0 +1,72 @@
+"""One job, as evo-bn and as each peer would do it."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from baselines import FOLDER
+from peers import timed
+
+from evo_bn import Dataset, Network
+
+ROWS = 10_000
+# Does a job once, and returns the CPU seconds that count.
+Timer = Callable[[], float]
+
+
+class Contest(NamedTuple):
+    feature: str
+    input: str
+    ours: Timer
+    peers: Sequence[tuple[str, Timer]] = ()  # a peer with two ways is listed twice
+
+
+@dataclass
+class Case:
+    """A network, with rows drawn from it."""
+
+    name: str
+    folder: Path
+    is_large: bool
+
+    @property
+    def source(self) -> Path:
+        return FOLDER.parent / f"networks/{self.name}.bif.gz"
+
+    @cached_property
+    def network(self) -> Network:
+        """With the names and states that every format and peer takes as they are."""
+        network = Network.load(self.source)
+        states = [[f"s{code}" for code in range(arity)] for arity in network.arities]
+        return Network(network.names, states, network.parents, network.tables)
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        return self.network.sample(ROWS, 1)
+
+    @cached_property
+    def gappy(self) -> pd.DataFrame:
+        return self.rows.mask(np.random.default_rng(1).random(self.rows.shape) < 0.2)
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return Dataset(self.rows)
+
+    def path(self, name: str) -> Path:
+        return self.folder / f"{self.name}-{name}"
+
+
+def clock() -> float:
+    """The CPU time of this process and of those that it has waited for."""
+    spent = os.times()
+    return time.process_time() + spent.children_user + spent.children_system
+
+
+def timer(task: Callable[..., object], *arguments: object, **settings: object) -> Timer:
+    return lambda: timed(lambda: task(*arguments, **settings), clock)[1]

@@ -1,0 +1,140 @@
+"""The contests in learning a structure. Every tool has its table prepared, and only the search is timed."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import peers
+from features_contest import ROWS, Case, Contest, Timer, clock, timer
+from peers import Job
+from pyagrum.bnmixture import BNMBootstrapLearner
+from scipy.special import xlogy
+
+from evo_bn import PC, BDe, Dataset, learn
+
+ALGORITHMS = ("memetic", "ep", "hc", "tabu", "ges", "rpdag", "pc", "exact")
+SCORES = ("emit", "mit", "bdeu", "bds", "k2", "bd", "bde", "bic", "aic", "qnml", "loglik")
+TIME_LIMIT = 3.0  # for a run without a peer
+REPLICATES = 5
+
+Search = Callable[..., peers.Outcome]
+# The peers' searches, each with the scores that it has. pgmpy's GES takes minutes, and is left out.
+SEARCHES: dict[str, list[tuple[str, Search, dict[str, str]]]] = {
+    "hc": [
+        ("PyBNesian", peers.pybnesian_hc, peers.PYBNESIAN_SCORES),
+        ("pyAgrum", peers.pyagrum_hc, peers.PYAGRUM_SCORES),
+        ("andrey", partial(peers.andrey_search, "hc"), peers.ANDREY_SCORES),
+        ("pgmpy", peers.pgmpy_hc, peers.PGMPY_SCORES),
+    ],
+    "tabu": [
+        ("pyAgrum", peers.pyagrum_tabu, peers.PYAGRUM_SCORES),
+        ("andrey", partial(peers.andrey_search, "tabu"), peers.ANDREY_SCORES),
+    ],
+    "ges": [("andrey", partial(peers.andrey_search, "ges"), peers.ANDREY_SCORES)],
+    "exact": [("andrey", partial(peers.andrey_search, "exact_search"), peers.ANDREY_SCORES)],
+}
+
+
+def _theirs(search: Search, frame: pd.DataFrame, *job: Job) -> Timer:
+    return lambda: search(frame, clock, *job).seconds
+
+
+def _rivals(algorithm: str, frame: pd.DataFrame, job: Job) -> list[tuple[str, Timer]]:
+    able = [(peer, search) for peer, search, scores in SEARCHES[algorithm] if job.score in scores]
+    return [(peer, _theirs(search, frame, job)) for peer, search in able]
+
+
+def _input(case: Case, algorithm: str) -> tuple[str, pd.DataFrame, Dataset]:
+    """An exact search gets only the first columns."""
+    if algorithm != "exact":
+        return case.name, case.rows, case.dataset
+    frame = case.rows.iloc[:, : 13 if case.is_large else 8]
+    return f"{frame.shape[1]} of {case.name}", frame, Dataset(frame)
+
+
+def _max_parents(score: str) -> int | None:
+    """The likelihood alone would join every pair."""
+    return 2 if score == "loglik" else None
+
+
+def time_alone(case: Case, algorithm: str, score: str) -> float | None:
+    """None if the run takes more than the time limit."""
+    run = partial(
+        learn,
+        _input(case, algorithm)[2],
+        algorithm=algorithm,
+        score=BDe(prior=case.network) if score == "bde" else score,
+        max_parents=_max_parents(score),
+        time_limit=TIME_LIMIT,
+    )
+    result, seconds = peers.timed(run, clock)
+    return None if result.stop_reason == "time_limit" else seconds
+
+
+def searches(case: Case) -> Iterator[Contest]:
+    for algorithm in SEARCHES:
+        name, frame, dataset = _input(case, algorithm)
+        for score in SCORES:
+            job = Job(score, max_parents=_max_parents(score))
+            if rivals := _rivals(algorithm, frame, job):
+                ours = timer(learn, dataset, algorithm=algorithm, score=score, max_parents=job.max_parents)
+                yield Contest(f"`{algorithm}` with `{score}`", name, ours, rivals)
+    ours = timer(learn, case.dataset, algorithm=PC(alpha=peers.PC_LEVEL))
+    rivals = [
+        ("pyAgrum", _theirs(peers.pyagrum_pc, case.rows)),
+        ("andrey", _theirs(peers.andrey_pc, case.rows)),
+    ]
+    yield Contest("`pc`", case.name, ours, rivals)
+
+
+def constraints(case: Case) -> Iterator[Contest]:
+    """Five true arcs are required, and none may lead from the later half of the variables to the earlier."""
+    names = [case.network.names[variable] for variable in case.network.order]
+    early, late = names[: len(names) // 2], names[len(names) // 2 :]
+    known: dict[str, Any] = {
+        "required": case.network.arcs[:5],
+        "forbidden": [(x, y) for x in late for y in early],
+    }
+    ours = timer(learn, case.dataset, algorithm="hc", score="bdeu", **known)
+    yield Contest("`hc` with constraints", case.name, ours, _rivals("hc", case.rows, Job(**known)))
+
+
+def _bic(counts: np.ndarray, configurations: float) -> float:
+    totals = counts.sum(axis=1)
+    fit = xlogy(counts, counts).sum() - xlogy(totals, totals).sum()
+    return fit - np.log(ROWS) / 2 * configurations * (counts.shape[1] - 1)
+
+
+def custom_score(case: Case) -> Iterator[Contest]:
+    ours = timer(learn, case.dataset, algorithm="hc", score=lambda f: _bic(f.counts, f.configurations))
+    able = {"PyBNesian": peers.pybnesian_hc, "pgmpy": peers.pgmpy_hc}
+    rivals = [(peer, _theirs(search, case.rows, Job(_bic))) for peer, search in able.items()]
+    yield Contest("`hc` with a score in Python", case.name, ours, rivals)
+
+
+def weights(case: Case) -> Iterator[Contest]:
+    fractions = np.random.default_rng(1).uniform(0.5, 1.5, ROWS)
+    dataset = Dataset(case.rows.assign(weight=fractions), weights="weight")
+    ours = timer(learn, dataset, algorithm="hc", score="bdeu")
+    theirs = _theirs(peers.pyagrum_hc, case.rows, Job(weights=fractions))
+    yield Contest("`hc` with fractional row weights", case.name, ours, [("pyAgrum", theirs)])
+
+
+def bootstrap(case: Case) -> Iterator[Contest]:
+    learner = BNMBootstrapLearner(case.rows, N=REPLICATES)
+    learner.useGreedyHillClimbing()
+    learner.useScoreBDeu()
+    ours = timer(
+        learn, case.dataset, algorithm="hc", score="bdeu", bootstrap=REPLICATES, bootstrap_replace=True
+    )
+    yield Contest(
+        f"`hc` with {REPLICATES} bootstrap runs", case.name, ours, [("pyAgrum", timer(learner.learnBNM))]
+    )
+
+
+def missing(case: Case) -> Iterator[Contest]:
+    """pyAgrum's EM fits the tables of a given graph; no peer learns a graph by it."""
+    ours = timer(learn, Dataset(case.gappy), algorithm="hc", score="bdeu")
+    yield Contest("`hc` by structural EM, a fifth of the cells blank", case.name, ours)
