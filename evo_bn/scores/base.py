@@ -47,7 +47,7 @@ class Score(Settings):
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         # A subclass of a compiled score that writes `local` means it to replace the formula.
-        if "local" in vars(cls) and cls.fit != IN_PYTHON:
+        if "local" in vars(cls) and "fit" not in vars(cls) and cls.fit != IN_PYTHON:
             cls.fit, cls.penalty, cls.equivalent = IN_PYTHON, NOTHING, vars(cls).get("equivalent", False)
 
     def local(self, family: Family) -> float:
@@ -59,7 +59,7 @@ class Score(Settings):
         return 0.0
 
     def prior_rows(self) -> float:
-        """For a compiled Dirichlet fit: the equivalent sample size."""
+        """For a compiled Dirichlet fit: the imagined rows, in all or in each cell."""
         return 0.0
 
     def for_part(self, names: Sequence[Hashable], variables: int) -> Self:

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from evo_bn.scores.base import Score
-from evo_bn.scores.local import SPARSE_PRIOR, UNIFORM_PRIOR, UNIT_PRIOR
+from evo_bn.scores.local import CELL_PRIOR, SPARSE_PRIOR, UNIFORM_PRIOR
 
 SampleSize = Annotated[float, Field(ge=1e-12, le=1e12)]
 
@@ -33,4 +33,7 @@ class BDs(_SpreadPrior):
 class K2(Score):
     """Marginal likelihood, with one imagined row in every cell (Cooper & Herskovits 1992)."""
 
-    fit = UNIT_PRIOR
+    fit = CELL_PRIOR
+
+    def prior_rows(self) -> float:
+        return 1.0

@@ -10,12 +10,12 @@ from evo_bn.jit import Array, helper, kernel
 from evo_bn.primitives import address_of, call_kernel, stack_floats
 from evo_bn.scores.cache import key_of, recall, store
 from evo_bn.scores.local import (
+    CELL_PRIOR,
     FAMILY_TAG,
     IN_PYTHON,
     INFORMATION,
     LIKELIHOOD,
     SPARSE_PRIOR,
-    UNIT_PRIOR,
     Addresses,
     Formula,
     Scoring,
@@ -121,8 +121,8 @@ def _score_additions(scoring: Scoring, family: Array, out: Array) -> None:
 @helper
 def term_kinds(formula: Formula, configurations: float, arity: int) -> tuple[float, float]:
     """The kinds of term for a family's cells and for its parents' cells."""
-    if formula.fit == UNIT_PRIOR:
-        return 1.0, float(arity)
+    if formula.fit == CELL_PRIOR:
+        return formula.prior_rows, formula.prior_rows * arity
     if formula.fit == LIKELIHOOD or formula.fit == INFORMATION:
         return N_LOG_N, N_LOG_N
     return formula.prior_rows / (configurations * arity), formula.prior_rows / configurations

@@ -5,13 +5,14 @@ from os import PathLike
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BeforeValidator, Field, PlainSerializer
+from pydantic import BeforeValidator, PlainSerializer
 
 from evo_bn.errors import InputError
 from evo_bn.network.labels import Labels
 from evo_bn.network.network import Network
 from evo_bn.scores.base import Family, Score
 from evo_bn.scores.dirichlet import SampleSize
+from evo_bn.scores.local import CELL_PRIOR, IN_PYTHON
 
 # A row that the prior rules out costs much, but not everything.
 _LEAST_IMAGINED = 1e-100
@@ -31,7 +32,14 @@ class BD(Score):
     They are one number for every cell, or a function from a `Family` to an array like its counts.
     """
 
-    hyperparameters: Annotated[float, Field(gt=0)] | Callable[[Family], Any] = 1.0
+    hyperparameters: SampleSize | Callable[[Family], Any] = 1.0
+
+    @property
+    def fit(self) -> int:  # type: ignore[override]
+        return IN_PYTHON if callable(self.hyperparameters) else CELL_PRIOR
+
+    def prior_rows(self) -> float:
+        return 0.0 if callable(self.hyperparameters) else self.hyperparameters
 
     def local(self, family: Family) -> float:
         given = self.hyperparameters(family) if callable(self.hyperparameters) else self.hyperparameters

@@ -12,7 +12,7 @@ from evo_bn.scores.cache import Cache, key_of, recall_row, store_row
 from evo_bn.scores.terms import Terms
 
 # How a formula measures fit.
-LIKELIHOOD, INFORMATION, UNIFORM_PRIOR, SPARSE_PRIOR, UNIT_PRIOR, IN_PYTHON = range(6)
+LIKELIHOOD, INFORMATION, UNIFORM_PRIOR, SPARSE_PRIOR, CELL_PRIOR, IN_PYTHON = range(6)
 # What it charges for, through the score's `cost` function.
 NOTHING, TABLE_SIZE, FAMILY_TESTS, SET_TESTS = range(4)
 
@@ -23,7 +23,7 @@ ROW_TAG, FAMILY_TAG, COST_TAG = -2.0, -1e6, -2e6
 class Formula(NamedTuple):
     fit: int
     penalty: int
-    prior_rows: float  # the equivalent sample size
+    prior_rows: float  # the equivalent sample size; for CELL_PRIOR, the imagined rows in each cell
     callback: int  # the address of `cost`, or of the whole score when it is in Python
     per_arc: float
     per_parameter: float

@@ -10,15 +10,16 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evo_bn.bits import to_set
-from evo_bn.data.counting import label_rows, new_tally
+from evo_bn.data.counting import new_tally
 from evo_bn.data.dataset import Dataset
 from evo_bn.data.sweep import new_sweep
 from evo_bn.errors import InputError
 from evo_bn.graph.encoding import Names
 from evo_bn.jit import Array, kernel
 from evo_bn.primitives import Callback
-from evo_bn.scores.base import Family, Score
+from evo_bn.scores.base import Score
 from evo_bn.scores.cache import new_cache
+from evo_bn.scores.families import count_family
 from evo_bn.scores.formula import link
 from evo_bn.scores.local import IN_PYTHON, Addresses, Formula, Scoring, local_score
 from evo_bn.scores.terms import new_terms
@@ -125,34 +126,14 @@ class _Bridge:
 
     def _local(self, size: int) -> float:
         scoring = self.threads.scoring
-        family = _family(
-            self.dataset, scoring, int(scoring.asked[size - 1]), np.sort(scoring.asked[: size - 1])
-        )
+        *parents, child = scoring.asked[:size].tolist()
+        family = count_family(self.dataset, scoring.tally, child, sorted(parents))
         value = float(self.score.local(family))
         if not math.isfinite(value):
             raise InputError(
                 f"The score is {value} for {family.child!r} with parents {list(family.parents)}."
             )
         return value
-
-
-def _family(dataset: Dataset, scoring: Scoring, child: int, parents: Array) -> Family:
-    packed = scoring.packed
-    example_row = np.full(label_rows(packed, scoring.tally, parents), -1)
-    labels = scoring.tally.labels.astype(np.intp)
-    example_row[labels] = np.arange(len(labels))
-    occurs = example_row >= 0
-    example_row, arity = example_row[occurs], packed.arities[child]
-    cells = ((np.cumsum(occurs) - 1) * arity)[labels] + packed.codes[child]
-    counts = np.bincount(cells, packed.weights, len(example_row) * arity) * packed.unit
-    return Family(
-        dataset.names[child],
-        tuple(dataset.names[x] for x in parents),
-        counts.reshape(-1, arity),
-        math.prod(map(float, packed.arities[parents]), start=1.0),
-        packed.codes[parents[None], example_row[:, None]],
-        dataset,
-    )
 
 
 def _arc_terms(dataset: Dataset, score: Score) -> Array:

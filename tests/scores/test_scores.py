@@ -30,7 +30,10 @@ REFERENCE = {name: name for name in ("loglik", "aic", "bic", "k2", "qnml")} | {
 }
 
 
-@pytest.mark.parametrize(("column", "score"), [*REFERENCE.items(), ("k2", "bd")])
+@pytest.mark.parametrize(
+    ("column", "score"),
+    [*REFERENCE.items(), ("k2", "bd"), ("k2", evo_bn.BD(hyperparameters=lambda family: 1))],
+)
 def test_scores_agree_with_the_reference(shared, column, score):
     dataset = evo_bn.Dataset(
         pd.read_csv(shared / "reference/alarm_500.csv", dtype="category", na_filter=False)
@@ -103,6 +106,40 @@ def test_nan_from_python_names_the_family():
         evo_bn.learn(
             DATA, algorithm="hc", score=lambda f: math.nan if (f.child, f.parents) == (2, (1,)) else 0
         )
+
+
+@pytest.mark.parametrize("algorithm", ["hc", "exact"])
+def test_bd_with_a_number_equals_bd_with_a_function(algorithm):
+    compiled, in_python = (
+        evo_bn.learn(DATA, algorithm=algorithm, score=evo_bn.BD(hyperparameters=given))
+        for given in (0.3, lambda family: 0.3)
+    )
+    assert compiled.score == pytest.approx(in_python.score, abs=1e-8)
+
+
+def test_a_subclass_of_bd_may_replace_its_formula():
+    class Doubled(evo_bn.BD):
+        def local(self, family):
+            return 2 * super().local(family)
+
+    arcs = [(0, 1), (2, 1)]
+    assert evo_bn.score(DATA, arcs, score=Doubled()) == pytest.approx(
+        2 * evo_bn.score(DATA, arcs, score="k2")
+    )
+
+
+@pytest.mark.parametrize("parents", [[], [2], [0, 3], [0, 2, 3, 4, 5]])
+def test_a_score_in_python_gets_the_weighted_counts(parents):
+    rng, seen = np.random.default_rng(0), []
+    codes, weights = rng.integers(0, 8, (6, 300)), rng.uniform(0.5, 2, 300)
+    dataset = evo_bn.Dataset.from_codes(range(6), [range(9)] * 6, codes, weights)
+    Scorer(dataset, SCORES.make(lambda family: seen.append(family) or 0)).local(1, parents)
+    (family,) = seen
+    assert (family.child, family.parents, family.configurations) == (1, tuple(parents), 9 ** len(parents))
+    assert sorted(map(tuple, family.parent_states)) == sorted(set(map(tuple, codes[parents].T)))
+    for states, counts in zip(family.parent_states, family.counts, strict=True):
+        rows = (states == codes[parents].T).all(axis=1)
+        np.testing.assert_allclose(counts, np.bincount(codes[1, rows], weights[rows], 9))
 
 
 def test_bde_with_a_uniform_prior_is_bdeu():
