@@ -1,9 +1,11 @@
 """What makes a network valid, and how large it may be."""
 
 import math
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from graphlib import CycleError, TopologicalSorter
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -15,15 +17,17 @@ from evo_bn.errors import InputError
 MAX_PARENTS = 60  # NumPy allows 64 axes
 MAX_CELLS = 2**26  # over all of a network's tables: 512 MB
 ROUNDING = 0.02  # how far from 1 the sum of probabilities such as 0.33, 0.33, 0.33 may be
+EXACT = 1e-12  # how far from 1 a sum may be through the precision of floats alone
 
 
 def checked_labels(labels: Sequence[Hashable], owner: str) -> tuple[Hashable, ...]:
     """Distinct names or states as plain Python values. `owner` completes "The ... are missing"."""
-    plain = tuple(map(as_label, labels))
+    plain = tuple([label if type(label) is str else as_label(label) for label in labels])
     if not plain:
         raise InputError(f"The {owner} are missing.")
-    if len(set(plain)) < len(plain):
-        raise InputError(f"The {owner} hold {Counter(plain).most_common(1)[0][0]!r} twice.")
+    for spelt in (plain, list(map(str, plain))):  # Most files keep only the text.
+        if len(set(spelt)) < len(spelt):
+            raise InputError(f"The {owner} hold {Counter(spelt).most_common(1)[0][0]!r} twice.")
     return plain
 
 
@@ -53,8 +57,9 @@ def table_shapes(
                 f"{name!r} has {len(labels):,} states and {len(own):,} parents; "
                 f"the limits are {MAX_STATES:,} and {MAX_PARENTS}."
             )
-    shapes = [tuple(len(states[member]) for member in (*own, child)) for child, own in enumerate(parents)]
-    sizes = [math.prod(shape) for shape in shapes]
+    arity = list(map(len, states)).__getitem__
+    shapes = [(*map(arity, own), arity(child)) for child, own in enumerate(parents)]
+    sizes = list(map(math.prod, shapes))
     if sum(sizes) > MAX_CELLS:
         largest = sizes.index(max(sizes))
         raise InputError(
@@ -64,27 +69,44 @@ def table_shapes(
     return shapes
 
 
-def checked_table(values: Any, shape: tuple[int, ...], name: Hashable) -> np.ndarray:
-    """A read-only copy of a table, given flat or in its shape, with rounding errors taken out."""
+def checked_tables(
+    tables: Sequence[Any], shapes: Sequence[tuple[int, ...]], names: Sequence[Hashable]
+) -> tuple[np.ndarray, ...]:
+    """Read-only copies of tables, given flat or in their shapes, with rounding errors taken out.
+
+    They are checked end to end, since most are so small that a call to NumPy costs more than its work.
+    """
+    cells = np.concatenate(list(map(_flat_table, tables, shapes, names)))
+    bounds = [0, *accumulate(map(math.prod, shapes))]
+
+    def name_at(cell: Any) -> Hashable:
+        return names[bisect_right(bounds, cell) - 1]
+
+    if not (valid := (cells >= 0) & (cells <= 1 + ROUNDING)).all():
+        raise InputError(f"The table of {name_at(valid.argmin())!r} has a value that is not between 0 and 1.")
+    widths = np.repeat([shape[-1] for shape in shapes], [math.prod(shape[:-1]) for shape in shapes])
+    starts = widths.cumsum() - widths
+    sums = np.add.reduceat(cells, starts)
+    errors = np.abs(sums - 1)
+    if errors[worst := errors.argmax()] > ROUNDING:
+        raise InputError(f"A row of the table of {name_at(starts[worst])!r} sums to {sums[worst]:g}, not 1.")
+    # Rows that are right to machine precision keep their bits, so saving and loading change nothing.
+    if errors[worst] > EXACT:
+        cells /= np.where(errors > EXACT, sums, 1).repeat(widths)
+    cells.flags.writeable = False
+    return tuple(cells[a:b].reshape(shape) for (a, b), shape in zip(pairwise(bounds), shapes, strict=True))
+
+
+def _flat_table(values: Any, shape: tuple[int, ...], name: Hashable) -> np.ndarray:
     try:
-        table = np.array(values, np.float64, order="C")
+        table = np.asarray(values, np.float64)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"The table of {name!r} must be an array of numbers.") from None
     if table.size != math.prod(shape):
         raise InputError(f"The table of {name!r} has {table.size:,} values but needs {math.prod(shape):,}.")
     if table.ndim > 1 and table.shape != shape:
         raise InputError(f"The table of {name!r} has the shape {table.shape} but needs {shape}.")
-    if not 0 <= table.min() <= table.max() <= 1 + ROUNDING:
-        raise InputError(f"The table of {name!r} has a value that is not between 0 and 1.")
-    rows = table.reshape(-1, shape[-1])
-    sums = rows.sum(axis=1, keepdims=True)
-    errors = np.abs(sums - 1)
-    if errors.max() > ROUNDING:
-        raise InputError(f"A row of the table of {name!r} sums to {sums.flat[errors.argmax()]:g}, not 1.")
-    # Rows that are right to machine precision keep their bits, so saving and loading change nothing.
-    np.divide(rows, sums, out=rows, where=errors > 1e-12)
-    table.flags.writeable = False
-    return table.reshape(shape)
+    return table.ravel()
 
 
 def check_version(stored: object, newest: int) -> None:

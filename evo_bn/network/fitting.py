@@ -40,7 +40,7 @@ def cell_numbers(codes: np.ndarray, variables: Sequence[int], shape: Sequence[in
 def fit_table(dataset: Dataset, family: Sequence[int], shape: Sequence[int], fitting: Fitting) -> np.ndarray:
     """The table of the family's last member, from the rows in which all its members are observed."""
     cells, weights = cell_numbers(dataset.codes, family, shape), dataset.weights
-    if any(dataset.codes[member].min(initial=0) == MISSING for member in family):
+    if not dataset.complete:
         complete = (dataset.codes[list(family)] != MISSING).all(axis=0)
         cells, weights = cells[complete], None if weights is None else weights[complete]
     size = math.prod(shape)

@@ -8,6 +8,7 @@ import numpy as np
 from evo_bn.data.dataset import MISSING
 from evo_bn.errors import InputError
 from evo_bn.network.elimination import Elimination, log_sum
+from evo_bn.network.small import small_posterior
 
 if TYPE_CHECKING:
     from evo_bn.network.network import Network
@@ -18,9 +19,11 @@ _SHARED_PLAN_CELLS = 100_000
 
 def posterior(network: "Network", targets: Sequence[int], evidence: dict[int, int]) -> np.ndarray:
     """P(targets | evidence), with an axis per target."""
+    families = _ancestry(network, [*targets, *evidence])
+    if (probabilities := small_posterior(network, families, targets, evidence)) is not None:
+        return probabilities
     codes = np.full((len(network.names), 1), MISSING, np.int16)
     codes[list(evidence), 0] = list(evidence.values())
-    families = _ancestry(network, [*targets, *evidence])
     logs = Elimination(network, families, targets, codes).log_joint()
     if logs.max() == -np.inf:
         raise InputError("The evidence is impossible: the network gives it a probability of 0.")

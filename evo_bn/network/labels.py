@@ -1,6 +1,7 @@
 """From the names, labels and raw values that users give to a network's positions and codes."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -22,7 +23,10 @@ class Labels:
     def __init__(self, labels: Sequence[Hashable], kind: str) -> None:
         self._kind = kind
         self._exact = {label: position for position, label in enumerate(labels)}
-        self._by_text = {str(label): position for position, label in enumerate(labels)}
+
+    @cached_property
+    def _by_text(self) -> dict[str, int]:
+        return {str(label): position for label, position in self._exact.items()}
 
     def find(self, label: object) -> int | None:
         exact = self._exact.get(label) if isinstance(label, Hashable) else None

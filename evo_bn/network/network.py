@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from evo_bn.data.dataset import MISSING, Dataset
+from evo_bn.data.limits import check_width
 from evo_bn.data.recipe import Recipe
 from evo_bn.data.table import Source
 from evo_bn.errors import InputError
@@ -33,7 +34,7 @@ class Network:
     """Checked on creation, and not changed after.
 
     `parents[v]` holds positions in `names`. `tables[v]` has an axis for each of those parents, then one
-    for v itself. `recipe` says how raw columns become states.
+    for v itself.
     """
 
     def __init__(
@@ -46,6 +47,7 @@ class Network:
     ) -> None:
         if not len(names) == len(states) == len(parents) == len(tables):
             raise InputError("A network needs states, parents and a table for each of its variables.")
+        check_width(len(names))
         self.names = checks.checked_labels(names, "network's variables")
         self.states = tuple(
             checks.checked_labels(labels, f"states of {name!r}")
@@ -56,10 +58,10 @@ class Network:
         )
         self.order = checks.topological_order(self.names, self.parents)
         shapes = checks.table_shapes(self.names, self.states, self.parents)
-        self.tables = tuple(map(checks.checked_table, tables, shapes, self.names))
+        self.tables = checks.checked_tables(tables, shapes, self.names)
         self.arities = tuple(map(len, self.states))
-        self.recipe = recipe or Recipe.for_states(self.names, self.states)
-        if (self.recipe.names, self.recipe.states) != (self.names, self.states):
+        self._given_recipe = recipe
+        if recipe and (recipe.names, recipe.states) != (self.names, self.states):
             raise InputError("The recipe must have the same variables and states as the network.")
         self._variables = Labels(self.names, "variable")
         self._dtypes: dict[int, pd.CategoricalDtype] = {}
@@ -117,6 +119,16 @@ class Network:
 
     def __repr__(self) -> str:
         return f"<Network of {len(self.names):,} variables and {len(self.arcs):,} arcs>"
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        """How raw columns become states."""
+        return self._given_recipe or Recipe.for_states(self.names, self.states)
+
+    @cached_property
+    def has_plain_recipe(self) -> bool:
+        """Whether the names and states say all that the recipe does."""
+        return self._given_recipe is None or self.recipe == Recipe.for_states(self.names, self.states)
 
     # The structure
 

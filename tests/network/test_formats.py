@@ -256,6 +256,14 @@ WIDE = "".join(f"variable v{k} {{type discrete [2] {{x, y}};}}" for k in range(4
 
 
 @pytest.mark.parametrize(
+    "rows", ["(y) 0.2 0.8; (x) 1 0;", '( "x" ) 1 0; (y ) .2, .8;', "(y) .2 .8; default 1 0;"]
+)
+def test_bif_rows_in_any_order_and_spelling(tmp_path, rows):
+    network = load_text(tmp_path, "n.bif", TWO + A + f"probability (b|a) {{ {rows} }}")
+    assert network.tables[1].tolist() == [[1, 0], [0.2, 0.8]]
+
+
+@pytest.mark.parametrize(
     ("name", "text", "message"),
     [
         ("n.bif", "", "variables are missing"),

@@ -20,6 +20,7 @@ def route(request, monkeypatch):
 
     if request.param != "as it comes":
         monkeypatch.setattr(inference, "_by_islands", unsolved)
+        monkeypatch.setattr(inference, "small_posterior", lambda *question: None)
     if request.param == "logarithms":
         monkeypatch.setattr(elimination, "_LOG_TINY", 1)
     if request.param == "min-fill":
@@ -98,9 +99,20 @@ def test_evidence_that_pulls_both_ways_does_not_underflow():
     np.testing.assert_allclose(network.log_likelihood(rows), np.array([150, 149]) * math.log(0.999 * 0.001))
 
 
+@pytest.mark.parametrize("rare", [1e-10, 1e-16, 1e-30])
+def test_a_query_is_exact_however_rare_its_evidence(rare):
+    table = [[rare, 1 - rare], [1.1 * rare, 1 - 1.1 * rare]]
+    network = Network(range(21), ["ab"] * 21, [[]] + [[0]] * 20, [[0.5, 0.5]] + [table] * 20)
+    odds = 1.1**20
+    answer = network.query(0, dict.fromkeys(range(1, 21), "a"))
+    np.testing.assert_allclose(answer, [1 / (1 + odds), odds / (1 + odds)], rtol=1e-10)
+
+
 def test_impossible_evidence():
     asia = Network.load("asia")
     evidence = {"lung": "yes", "either": "no"}
+    with pytest.raises(InputError, match="impossible"):
+        asia.query("bronc", evidence | {"tub": "no"})
     for target in ("tub", "bronc"):
         with pytest.raises(InputError, match="impossible"):
             asia.query(target, evidence)

@@ -65,7 +65,11 @@ def test_a_table_that_cannot_fit_is_refused():
     ("change", "message"),
     [
         ({"names": "aa"}, "twice"),
+        ({"names": [1, "1"]}, "'1' twice"),
+        ({"states": [[1, "1"], "xyz"]}, "'1' twice"),
         ({"states": ["xy", ""]}, "missing"),
+        ({"tables": [[0.5, 0.5], [0, 1, 0, 0.5, 0, 0]]}, "'b' sums to 0.5"),
+        ({"tables": [[0.5, 0.5], [-1, 1, 1, 0, 0, 1]]}, "'b' has a value"),
         ({"parents": [[], [2]]}, "positions"),
         ({"parents": [[], [0, 0]]}, "same parent twice"),
         ({"tables": [[0.5, 0.5]]}, "for each"),

@@ -1,12 +1,13 @@
 """BIF, as bnlearn, pgmpy, aGrUM and JavaBayes write it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
 from evo_bn.errors import InputError, unknown
-from evo_bn.network.formats.draft import Draft, not_a_bayesian_network, number_rows, numbers
+from evo_bn.network.formats.draft import Draft, not_a_bayesian_network, number_rows, numbers, slots
 from evo_bn.network.formats.scanning import blocks, excerpt, statements, without_comments, words
 from evo_bn.network.formats.spelling import Alphabet
 
@@ -27,7 +28,7 @@ _TYPE = re.compile(r"type\s++discrete\s*+\[\s*+(\d{1,9})\s*+\]\s*+\{(.*)\}", re.
 
 def read(text: str) -> Draft:
     draft, families = Draft(), []
-    for heading, body in blocks(without_comments(text, _COMMENT)):
+    for heading, body in blocks(without_comments(text, "/", _COMMENT)):
         found = _HEADING.fullmatch(heading)
         if not found:
             raise InputError(f"Expected 'network', 'variable' or 'probability', not {excerpt(heading)}.")
@@ -84,9 +85,9 @@ def _table(draft: Draft, name: str, shape: tuple[int, ...], body: str) -> np.nda
     if "table" in entries:  # here the variable itself varies slowest
         table[...] = np.moveaxis(numbers(entries["table"], (shape[-1], *shape[:-1]), name), 0, -1)
     if rows:
-        positions = _positions(draft, name, [labels for labels, _, _ in rows])
-        values = number_rows([values for _, _, values in rows], shape[-1], name)
-        table.reshape(-1, shape[-1])[positions] = values
+        row_labels, _, values = zip(*rows, strict=True)
+        positions = _positions(draft, name, row_labels)
+        table.reshape(-1, shape[-1])[positions] = number_rows(values, shape[-1], name)
     if np.isnan(table).any():
         gap = np.unravel_index(np.isnan(table).argmax(), shape)
         labels = ", ".join(draft.states[parent][gap[axis]] for axis, parent in enumerate(draft.parents[name]))
@@ -94,40 +95,44 @@ def _table(draft: Draft, name: str, shape: tuple[int, ...], body: str) -> np.nda
     return table
 
 
-def _positions(draft: Draft, name: str, rows: list[str]) -> list[int]:
+def _configurations(draft: Draft, name: str) -> Iterator[str]:
+    return map(", ".join, product(*(draft.states[parent] for parent in draft.parents[name])))
+
+
+def _positions(draft: Draft, name: str, rows: Sequence[str]) -> list[int]:
     """The number of the configuration that each row names."""
-    parents = draft.parents[name]
-    codes = [{state: code for code, state in enumerate(draft.states[parent])} for parent in parents]
-    positions = []
-    for row in rows:
-        labels = _names(row + "," if len(parents) == 1 else row)
-        if len(labels) != len(parents):
-            raise InputError(
-                f"{name!r} has {len(parents)} parents, but a row of its table is {excerpt(row)}."
-            )
-        position = 0
-        for parent, known, label in zip(parents, codes, labels, strict=True):
-            if label not in known:
-                raise unknown(f"state of {parent!r} in the table of {name!r}:", label, known)
-            position = position * len(known) + known[label]
-        positions.append(position)
+    # Nearly every file spells its rows as we do, and looking those up is far quicker than taking them apart.
+    usual = dict(zip(_configurations(draft, name), range(len(rows)), strict=False))
+    positions = [usual[row] if row in usual else _position(draft, name, row) for row in rows]
     if len(set(positions)) < len(positions):
         raise InputError(f"The table of {name!r} has two rows for the same states of its parents.")
     return positions
+
+
+def _position(draft: Draft, name: str, row: str) -> int:
+    parents, position = draft.parents[name], 0
+    labels = _names(row + "," if len(parents) == 1 else row)
+    if len(labels) != len(parents):
+        raise InputError(f"{name!r} has {len(parents)} parents, but a row of its table is {excerpt(row)}.")
+    for parent, label in zip(parents, labels, strict=True):
+        codes = draft.codes(parent)
+        if label not in codes:
+            raise unknown(f"state of {parent!r} in the table of {name!r}:", label, codes)
+        position = position * len(codes) + codes[label]
+    return position
 
 
 def write(draft: Draft) -> Iterator[str]:
     yield "network unknown {\n}"
     for name, states in draft.states.items():
         yield f"variable {name} {{\n  type discrete [ {len(states)} ] {{ {', '.join(states)} }};\n}}"
-    for name, parents in draft.parents.items():
-        rows = draft.rows(name, ", ")
+    for name, cells in draft.printed_tables().items():
+        row, parents = slots(len(draft.states[name]), ", "), draft.parents[name]
         if parents:
-            yield f"probability ( {name} | {', '.join(parents)} ) {{"
-            for labels, row in zip(draft.configurations(name), rows, strict=True):
-                yield f"  ({', '.join(labels)}) {row};"
+            # The alphabet has no %, so labels are safe in a template.
+            rows = "".join([f"  ({labels}) {row};\n" for labels in _configurations(draft, name)])
+            yield f"probability ( {name} | {', '.join(parents)} ) {{\n{rows % cells}}}"
         else:
-            yield f"probability ( {name} ) {{\n  table {rows[0]};"
-        yield "}"
+            yield f"probability ( {name} ) {{\n  table {row % cells};\n}}"
     if draft.legend:
         yield f"// {draft.legend}"

@@ -1,11 +1,12 @@
 """A network as a file spells it: all names are text, and nothing is checked yet."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import islice
 
 import numpy as np
+import pandas as pd
 
 from evo_bn.errors import InputError, unknown
 from evo_bn.network.checks import checked_labels, table_shapes
@@ -20,11 +21,13 @@ class Draft:
     tables: dict[str, np.ndarray] = field(default_factory=dict)
     legend: str = ""  # what the format cannot hold, for a comment
     notes: list[str] = field(default_factory=list)  # what the user should know about a written file
+    _codes: dict[str, dict[str, int]] = field(default_factory=dict)
 
     def add_variable(self, name: str, states: Sequence[str]) -> None:
         if name in self.states:
             raise InputError(f"The variable {name!r} is declared twice.")
-        checked_labels(states, f"states of {name!r}")
+        if not 0 < len(states) == len(set(states)):
+            checked_labels(states, f"states of {name!r}")  # says what is wrong
         self.states[name] = states
 
     def add_parents(self, name: str, parents: Sequence[str]) -> None:
@@ -34,6 +37,12 @@ class Draft:
         if name in self.parents:
             raise InputError(f"The variable {name!r} has two tables.")
         self.parents[name] = parents
+
+    def codes(self, name: str) -> dict[str, int]:
+        """The position of each of a variable's states."""
+        if name not in self._codes:
+            self._codes[name] = {state: code for code, state in enumerate(self.states[name])}
+        return self._codes[name]
 
     def parent_positions(self) -> list[list[int]]:
         positions = {name: position for position, name in enumerate(self.states)}
@@ -47,16 +56,22 @@ class Draft:
         shapes = table_shapes(list(self.states), list(self.states.values()), self.parent_positions())
         return dict(zip(self.states, shapes, strict=True))
 
-    def configurations(self, name: str) -> Iterator[tuple[str, ...]]:
-        return product(*(self.states[parent] for parent in self.parents[name]))
-
-    def rows(self, name: str, separator: str = " ") -> list[str]:
-        """The table as text, a row per configuration, in digits that read back exactly."""
-        table = self.tables[name]
+    def printed_tables(self) -> dict[str, tuple[str, ...]]:
+        """Each table's cells as text, in digits that read back exactly."""
         # Printing a float is slow, and tables repeat their values.
-        values, positions = np.unique(table, return_inverse=True)
-        texts = np.array([np.format_float_positional(value, trim="0") for value in values.tolist()], object)
-        return [separator.join(row) for row in texts[positions.reshape(-1, table.shape[-1])].tolist()]
+        positions, values = pd.factorize(np.concatenate([table.ravel() for table in self.tables.values()]))
+        cells = iter(np.array(list(map(_digits, values.tolist())), object)[positions].tolist())
+        return {name: tuple(islice(cells, table.size)) for name, table in self.tables.items()}
+
+
+def _digits(value: float) -> str:
+    """Without an exponent, which some readers refuse."""
+    return np.format_float_positional(value, trim="0") if "e" in (text := repr(value)) else text
+
+
+def slots(count: int, separator: str = " ") -> str:
+    """A template for so many printed cells."""
+    return separator.join(["%s"] * count)
 
 
 def numbers(text: str, shape: Sequence[int], name: str) -> np.ndarray:

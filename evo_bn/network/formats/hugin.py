@@ -7,7 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from evo_bn.errors import InputError
-from evo_bn.network.formats.draft import Draft, not_a_bayesian_network, numbers
+from evo_bn.network.checks import EXACT
+from evo_bn.network.formats.draft import Draft, not_a_bayesian_network, numbers, slots
 from evo_bn.network.formats.scanning import blocks, excerpt, statements, without_comments, words
 from evo_bn.network.formats.spelling import Alphabet
 
@@ -24,7 +25,7 @@ _POTENTIAL = re.compile(r"potential\s*+\((.*)\)", re.S)
 
 def read(text: str) -> Draft:
     draft, potentials = Draft(), []
-    for heading, body in blocks(without_comments(text, r"%[^\n]*+")):
+    for heading, body in blocks(without_comments(text, "%", r"%[^\n]*+")):
         *kinds, name = heading.split() or [""]
         if found := _POTENTIAL.fullmatch(heading):
             potentials.append((words(found[1]) or [""], _attributes(body)))
@@ -40,8 +41,9 @@ def read(text: str) -> Draft:
     for (name, *parents), _ in potentials:
         draft.add_parents(name, parents)
     shapes = draft.shapes()
-    for (name, *_), attributes in potentials:
-        draft.tables[name] = _table(name, shapes[name], attributes)
+    with np.errstate(all="ignore"):
+        for (name, *_), attributes in potentials:
+            draft.tables[name] = _table(name, shapes[name], attributes)
     return draft
 
 
@@ -55,25 +57,26 @@ def _table(name: str, shape: tuple[int, ...], attributes: dict[str, str]) -> np.
     if "data" not in attributes:
         raise InputError(f"The potential of {name!r} has no data. Tables given by expressions are not read.")
     weights = numbers(attributes["data"].replace("(", " ").replace(")", " "), shape, name)
-    with np.errstate(all="ignore"):
-        sums = weights.sum(axis=-1, keepdims=True)
+    sums = weights.sum(axis=-1, keepdims=True)
+    inexact = np.abs(sums - 1) > EXACT
+    if not inexact.any():
+        return weights
     if weights.min() < 0 or not 0 < sums.min() <= sums.max() < math.inf:
         raise InputError(f"The table of {name!r} has a negative weight, or a row without a positive sum.")
-    return np.where(np.abs(sums - 1) > 1e-12, weights / sums, weights)
+    return np.where(inexact, weights / sums, weights)
 
 
 def write(draft: Draft) -> Iterator[str]:
     yield "net\n{\n}"
     for name, states in draft.states.items():
-        quoted = " ".join(f'"{state}"' for state in states)
-        yield f"node {name}\n{{\n  states = ({quoted});\n}}"
-    for name, parents in draft.parents.items():
-        rows = [f"({row})" for row in draft.rows(name)]
-        for size in reversed(draft.tables[name].shape[:-1]):
-            rows = [
-                "(" + "\n    ".join(rows[start : start + size]) + ")" for start in range(0, len(rows), size)
-            ]
+        quoted = '" "'.join(states)
+        yield f'node {name}\n{{\n  states = ("{quoted}");\n}}'
+    for name, cells in draft.printed_tables().items():
+        *outer, width = draft.tables[name].shape
+        template, parents = f"({slots(width)})", draft.parents[name]
+        for size in reversed(outer):
+            template = "(" + "\n    ".join([template] * size) + ")"
         family = f"{name} | {' '.join(parents)}" if parents else name
-        yield f"potential ({family})\n{{\n  data = {rows[0]};\n}}"
+        yield f"potential ({family})\n{{\n  data = {template % cells};\n}}"
     if draft.legend:
         yield f"% {draft.legend}"

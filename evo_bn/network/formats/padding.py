@@ -10,6 +10,8 @@ from evo_bn.network.formats.draft import Draft
 def pad(draft: Draft) -> list[str]:
     """Give each variable of one state a second. Returns their names."""
     constant = [name for name, states in draft.states.items() if len(states) == 1]
+    if not constant:
+        return []
     for name in constant:
         (state,) = draft.states[name]
         draft.states[name] = [state, "unused_" if state == "unused" else "unused"]

@@ -15,8 +15,10 @@ _STATEMENT = re.compile(rf'((?:[^;"]++|{QUOTED})*+)(?:;|\Z)', re.S)
 _WORD = re.compile(rf'{QUOTED}?|[^\s,|"]++', re.S)
 
 
-def without_comments(text: str, comment: str) -> str:
-    """`text` with only the line breaks left of whatever matches `comment` outside quotes."""
+def without_comments(text: str, sign: str, comment: str) -> str:
+    """`text` with only the line breaks left of whatever matches `comment`, from `sign` on, outside quotes."""
+    if sign not in text:
+        return text
     pattern = re.compile(rf"{QUOTED}?|{comment}", re.S)
     return pattern.sub(
         lambda found: found[0] if found[0][0] == '"' else " " + "\n" * found[0].count("\n"), text
@@ -44,9 +46,11 @@ def statements(body: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     """Names, quoted or bare, separated by spaces, commas or a bar."""
-    return [
-        re.sub(r'\\(["\\])', r"\1", word[1:-1]) if word[0] == '"' else word for word in _WORD.findall(text)
-    ]
+    return [_unquoted(word) if word[0] == '"' else word for word in _WORD.findall(text)]
+
+
+def _unquoted(word: str) -> str:
+    return re.sub(r'\\(["\\])', r"\1", word[1:-1]) if "\\" in word else word[1:-1]
 
 
 def excerpt(text: str) -> str:

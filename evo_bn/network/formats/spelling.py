@@ -50,8 +50,9 @@ def spell(network: Network, alphabet: Alphabet) -> Draft:
             labels = network.states[variable]
             draft.states[name] = states = _spellings(labels, alphabet.state)
             draft.tables[name] = network.tables[variable]
-            if changed := _changed(states, labels):
-                legend["states"][name] = changed
+            if tuple(states) == labels:
+                continue
+            legend["states"][name] = _changed(states, labels)
             if renamed := _renamed(states, labels):
                 draft.notes.append(
                     f"Renamed states of {network.names[variable]!r} for this format: {renamed}."
@@ -61,7 +62,7 @@ def spell(network: Network, alphabet: Alphabet) -> Draft:
         draft.notes.append(
             f"Gave a second state, of probability 0, to the constant variables {listed(padded)}."
         )
-    if alphabet.state and network.recipe != Recipe.for_states(network.names, network.states):
+    if alphabet.state and not network.has_plain_recipe:
         # Pooled labels are rare answers from the data, which a shared network file should not reveal.
         rules = tuple(replace(rule, pooled=()) for rule in network.recipe.rules)
         legend["recipe"] = replace(network.recipe, rules=rules).to_json()
@@ -78,7 +79,8 @@ def restore(draft: Draft, text: str) -> Network:
     try:
         legend: Any = json.JSONDecoder().raw_decode(found[1])[0] if found else {"format": _LEGEND_VERSION}
         check_version(legend["format"], _LEGEND_VERSION)
-        unpad(draft, legend.get("padded", ()))
+        if "padded" in legend:
+            unpad(draft, legend["padded"])
         names = [legend.get("names", {}).get(name, name) for name in draft.states]
         states = [
             [legend.get("states", {}).get(name, {}).get(state, state) for state in spelt]
@@ -102,10 +104,12 @@ def _still_valid(stored: Recipe, names: list[Hashable], states: list[list[Hashab
 
 def _spellings(labels: Sequence[Hashable], allowed: str, ignore_case: bool = False) -> list[str]:
     """A distinct spelling for each label. Those that are allowed as they stand have first choice."""
+    texts, fits = list(map(str, labels)), re.compile(allowed).fullmatch
+    if all(map(fits, texts)) and not (ignore_case and len(set(map(str.lower, texts))) < len(texts)):
+        return texts
     spellings, taken = {}, set()
-    fits = re.compile(allowed).fullmatch
-    for position in sorted(range(len(labels)), key=lambda position: not fits(str(labels[position]))):
-        for spelling in _candidates(str(labels[position]), position):
+    for position in sorted(range(len(texts)), key=lambda position: not fits(texts[position])):
+        for spelling in _candidates(texts[position], position):
             key = spelling.lower() if ignore_case else spelling
             if key not in taken and fits(spelling):
                 taken.add(key)

@@ -53,7 +53,7 @@ def _table(draft: Draft, name: str, node: Element, shape: tuple[int, ...]) -> np
         raise InputError(
             f"{name!r} has {len(results):,} resulting states but needs {math.prod(shape[:-1]):,}."
         )
-    codes = {state: code for code, state in enumerate(draft.states[name])}
+    codes = draft.codes(name)
     table = np.zeros((len(results), shape[-1]))
     for row, state in enumerate(results):
         if state not in codes:
@@ -66,13 +66,14 @@ def write(draft: Draft) -> Iterator[str]:
     if any(len(parents) > 1 for parents in draft.parents.values()):
         draft.notes.append("pyAgrum 3.3 misreads XDSL tables with several parents. Give it BIF or XMLBIF.")
     order = list(TopologicalSorter(draft.parents).static_order())  # GeNIe needs parents first
+    cells = draft.printed_tables()
     yield f'{DECLARATION}\n<smile version="1.0" id="unknown" numsamples="10000">\n  <nodes>'
     for name in order:
         yield f'    <cpt id="{name}">'
         yield from (f'      <state id="{state}" />' for state in draft.states[name])
         if draft.parents[name]:
             yield f"      <parents>{' '.join(draft.parents[name])}</parents>"
-        yield f"      <probabilities>{' '.join(draft.rows(name))}</probabilities>\n    </cpt>"
+        yield f"      <probabilities>{' '.join(cells[name])}</probabilities>\n    </cpt>"
     yield '  </nodes>\n  <extensions>\n    <genie version="1.0" name="unknown">'
     for name, (left, top) in _layers(draft, order).items():
         yield (

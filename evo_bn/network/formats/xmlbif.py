@@ -1,10 +1,10 @@
 """XMLBIF 0.3, as Weka, pgmpy, aGrUM and JavaBayes write it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 
 from evo_bn.errors import InputError
-from evo_bn.network.formats.draft import Draft, not_a_bayesian_network, numbers
+from evo_bn.network.formats.draft import Draft, not_a_bayesian_network, numbers, slots
 from evo_bn.network.formats.markup import DECLARATION, TEXT, parse, texts
 from evo_bn.network.formats.spelling import Alphabet
 
@@ -32,17 +32,16 @@ def read(text: str) -> Draft:
 def write(draft: Draft) -> Iterator[str]:
     yield f'{DECLARATION}\n<BIF VERSION="0.3">\n<NETWORK>\n<NAME>unknown</NAME>'
     for name, states in draft.states.items():
-        yield f'<VARIABLE TYPE="nature">\n{_line("NAME", name)}'
-        yield from (_line("OUTCOME", state) for state in states)
-        yield "</VARIABLE>"
-    for name, parents in draft.parents.items():
-        yield f"<DEFINITION>\n{_line('FOR', name)}"
-        yield from (_line("GIVEN", parent) for parent in parents)
-        yield "  <TABLE>" + "\n    ".join(draft.rows(name)) + "</TABLE>\n</DEFINITION>"
+        yield f'<VARIABLE TYPE="nature">\n{_lines("NAME", [name])}{_lines("OUTCOME", states)}</VARIABLE>'
+    for name, cells in draft.printed_tables().items():
+        width = len(draft.states[name])
+        table = "\n    ".join([slots(width)] * (len(cells) // width)) % cells
+        family = _lines("FOR", [name]) + _lines("GIVEN", draft.parents[name])
+        yield f"<DEFINITION>\n{family}  <TABLE>{table}</TABLE>\n</DEFINITION>"
     yield "</NETWORK>\n</BIF>"
     if draft.legend:
         yield f"<!-- {draft.legend} -->"
 
 
-def _line(tag: str, text: str) -> str:
-    return f"  <{tag}>{escape(text, quote=False)}</{tag}>"
+def _lines(tag: str, texts: Sequence[str]) -> str:
+    return "".join([f"  <{tag}>{escape(text, False)}</{tag}>\n" for text in texts])
