@@ -3,15 +3,16 @@
     taskset -c 0 python experiments/benchmarks/features.py [FEATURE ...] [--large NETWORK]
 
 Every tool gets the same input and one thread. Each figure is the median CPU time of up to five runs. A peer
-that is far behind another on the small input is not run on the large one. The inputs are networks from
-../shared, and 10,000 rows drawn from each unless the table says otherwise.
+that is far behind another on the small input is not run on the large one, nor is pgmpy's search, which takes
+minutes there. The inputs are networks from ../shared, and 10,000 rows drawn from each unless the table says
+otherwise.
 """
 
 import argparse
 import logging
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 import features_learning as learning
@@ -56,23 +57,23 @@ def print_row(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def run(contest: Contest, entrants: list[int]) -> tuple[list[str], list[int]]:
-    """The cells for one input, and those of the peers `entrants` that were not far behind."""
+def run(contest: Contest, left_out: Collection[str], no_peer: str) -> tuple[list[str], dict[str, float]]:
+    """The cells for one input, and each peer's time."""
     ours = seconds(contest.ours)
-    times = {entrant: seconds(contest.peers[entrant][1]) for entrant in entrants}
-    cells = [contest.input, figure(1000 * ours)]
-    if not times:
-        return [*cells, "–", "–"], []
-    fastest = min(times, key=times.__getitem__)
-    cells += f"{contest.peers[fastest][0]} {figure(1000 * times[fastest])}", figure(times[fastest] / ours)
-    return cells, [entrant for entrant in times if times[entrant] <= FAR_BEHIND * times[fastest]]
+    ways = sorted((seconds(way), peer) for peer, way in contest.peers if peer not in left_out)
+    cells = [contest.input, figure(1000 * ours), no_peer, "–"]
+    if ways:
+        fastest, peer = ways[0]
+        cells[2:] = f"{peer} {figure(1000 * fastest)}", figure(fastest / ours)
+    return cells, {peer: taken for taken, peer in reversed(ways)}
 
 
 def compare(feature: Feature, small: Case, large: Case) -> None:
     for first, second in zip(feature(small), feature(large), strict=True):
         first.ours()  # imports and compiling happen once
-        cells, close = run(first, list(range(len(first.peers))))
-        print_row(first.feature, *cells, *run(second, close)[0])
+        cells, times = run(first, (), "–")
+        behind = [peer for peer in times if times[peer] > FAR_BEHIND * min(times.values())]
+        print_row(first.feature, *cells, *run(second, behind, "not run" if times else "–")[0])
 
 
 def print_grid(small: Case, large: Case) -> None:

@@ -1,6 +1,6 @@
 """The contests in learning a structure. Every tool has its table prepared, and only the search is timed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import Any
 
@@ -16,17 +16,17 @@ from evo_bn import PC, BDe, Dataset, learn
 
 ALGORITHMS = ("memetic", "ep", "hc", "tabu", "ges", "rpdag", "pc", "exact")
 SCORES = ("emit", "mit", "bdeu", "bds", "k2", "bd", "bde", "bic", "aic", "qnml", "loglik")
-TIME_LIMIT = 3.0  # for a run without a peer
-REPLICATES = 5
+TIME_LIMIT = 2.0  # for `bde`, which runs in Python. A limit for all would make `memetic` use it up.
+REPLICATES = 3
 
 Search = Callable[..., peers.Outcome]
 # The peers' searches, each with the scores that it has. pgmpy's GES takes minutes, and is left out.
-SEARCHES: dict[str, list[tuple[str, Search, dict[str, str]]]] = {
+SEARCHES: dict[str, list[tuple[str, Search, Collection[str]]]] = {
     "hc": [
-        ("PyBNesian", peers.pybnesian_hc, peers.PYBNESIAN_SCORES),
+        ("PyBNesian", peers.pybnesian_hc, [*peers.PYBNESIAN_SCORES, "python"]),
         ("pyAgrum", peers.pyagrum_hc, peers.PYAGRUM_SCORES),
         ("andrey", partial(peers.andrey_search, "hc"), peers.ANDREY_SCORES),
-        ("pgmpy", peers.pgmpy_hc, peers.PGMPY_SCORES),
+        ("pgmpy", peers.pgmpy_hc, [*peers.PGMPY_SCORES, "python"]),
     ],
     "tabu": [
         ("pyAgrum", peers.pyagrum_tabu, peers.PYAGRUM_SCORES),
@@ -41,16 +41,24 @@ def _theirs(search: Search, frame: pd.DataFrame, *job: Job) -> Timer:
     return lambda: search(frame, clock, *job).seconds
 
 
-def _rivals(algorithm: str, frame: pd.DataFrame, job: Job) -> list[tuple[str, Timer]]:
-    able = [(peer, search) for peer, search, scores in SEARCHES[algorithm] if job.score in scores]
-    return [(peer, _theirs(search, frame, job)) for peer, search in able]
+def _rivals(case: Case, algorithm: str, job: Job) -> list[tuple[str, Timer]]:
+    frame, wanted = _input(case, algorithm)[1], "python" if callable(job.score) else job.score
+    return [
+        (peer, _theirs(search, frame, job))
+        for peer, search, scores in SEARCHES[algorithm]
+        if wanted in scores and not (peer == "pgmpy" and case.is_large)
+    ]
+
+
+def _has_peer(algorithm: str, score: str) -> bool:
+    return any(score in scores for _, _, scores in SEARCHES[algorithm])
 
 
 def _input(case: Case, algorithm: str) -> tuple[str, pd.DataFrame, Dataset]:
     """An exact search gets only the first columns."""
     if algorithm != "exact":
         return case.name, case.rows, case.dataset
-    frame = case.rows.iloc[:, : 13 if case.is_large else 8]
+    frame = case.rows.iloc[:, : 11 if case.is_large else 8]
     return f"{frame.shape[1]} of {case.name}", frame, Dataset(frame)
 
 
@@ -67,7 +75,7 @@ def time_alone(case: Case, algorithm: str, score: str) -> float | None:
         algorithm=algorithm,
         score=BDe(prior=case.network) if score == "bde" else score,
         max_parents=_max_parents(score),
-        time_limit=TIME_LIMIT,
+        time_limit=TIME_LIMIT if score == "bde" else None,
     )
     result, seconds = peers.timed(run, clock)
     return None if result.stop_reason == "time_limit" else seconds
@@ -75,12 +83,11 @@ def time_alone(case: Case, algorithm: str, score: str) -> float | None:
 
 def searches(case: Case) -> Iterator[Contest]:
     for algorithm in SEARCHES:
-        name, frame, dataset = _input(case, algorithm)
-        for score in SCORES:
+        name, _, dataset = _input(case, algorithm)
+        for score in filter(partial(_has_peer, algorithm), SCORES):
             job = Job(score, max_parents=_max_parents(score))
-            if rivals := _rivals(algorithm, frame, job):
-                ours = timer(learn, dataset, algorithm=algorithm, score=score, max_parents=job.max_parents)
-                yield Contest(f"`{algorithm}` with `{score}`", name, ours, rivals)
+            ours = timer(learn, dataset, algorithm=algorithm, score=score, max_parents=job.max_parents)
+            yield Contest(f"`{algorithm}` with `{score}`", name, ours, _rivals(case, algorithm, job))
     ours = timer(learn, case.dataset, algorithm=PC(alpha=peers.PC_LEVEL))
     rivals = [
         ("pyAgrum", _theirs(peers.pyagrum_pc, case.rows)),
@@ -98,7 +105,7 @@ def constraints(case: Case) -> Iterator[Contest]:
         "forbidden": [(x, y) for x in late for y in early],
     }
     ours = timer(learn, case.dataset, algorithm="hc", score="bdeu", **known)
-    yield Contest("`hc` with constraints", case.name, ours, _rivals("hc", case.rows, Job(**known)))
+    yield Contest("`hc` with constraints", case.name, ours, _rivals(case, "hc", Job(**known)))
 
 
 def _bic(counts: np.ndarray, configurations: float) -> float:
@@ -109,9 +116,7 @@ def _bic(counts: np.ndarray, configurations: float) -> float:
 
 def custom_score(case: Case) -> Iterator[Contest]:
     ours = timer(learn, case.dataset, algorithm="hc", score=lambda f: _bic(f.counts, f.configurations))
-    able = {"PyBNesian": peers.pybnesian_hc, "pgmpy": peers.pgmpy_hc}
-    rivals = [(peer, _theirs(search, case.rows, Job(_bic))) for peer, search in able.items()]
-    yield Contest("`hc` with a score in Python", case.name, ours, rivals)
+    yield Contest("`hc` with a score in Python", case.name, ours, _rivals(case, "hc", Job(_bic)))
 
 
 def weights(case: Case) -> Iterator[Contest]:

@@ -57,7 +57,7 @@ def _table(case: Case, rows: int) -> tuple[str, Path]:
 
 
 def _rows(case: Case) -> int:
-    return 10 * ROWS if case.is_large else ROWS
+    return 5 * ROWS if case.is_large else ROWS
 
 
 def reading(case: Case) -> Iterator[Contest]:
