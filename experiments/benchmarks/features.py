@@ -57,6 +57,13 @@ def print_row(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
+def print_heading() -> None:
+    print("Times are in ms. The ratio is the fastest peer's time over evo-bn's.\n")
+    columns = "evo-bn", "Fastest peer", "Ratio"
+    print_row("Feature", "Small input", *columns, "Large input", *columns)
+    print_row("---", *["---", "--:", "--:", "--:"] * 2)
+
+
 def run(contest: Contest, left_out: Collection[str], no_peer: str) -> tuple[list[str], dict[str, float]]:
     """The cells for one input, and each peer's time."""
     ours = seconds(contest.ours)
@@ -104,18 +111,15 @@ def main() -> None:
     logging.disable(logging.WARNING)
     gum.setNumberOfThreads(1)
     warm_up()
-    print("Times are in ms. The ratio is the fastest peer's time over evo-bn's.\n")
-    columns = "evo-bn", "Fastest peer", "Ratio"
-    print_row("Feature", "Small input", *columns, "Large input", *columns)
-    print_row("---", *["---", "--:", "--:", "--:"] * 2)
     with tempfile.TemporaryDirectory() as folder:
 
         def cases(small: str, large: str) -> tuple[Case, Case]:
             return Case(small, Path(folder), False), Case(options.large or large, Path(folder), True)
 
-        for name, (feature, inputs) in FEATURES.items():
-            if name in options.features:
-                compare(feature, *cases(*inputs))
+        if chosen := [FEATURES[name] for name in options.features if name != "grid"]:
+            print_heading()
+        for feature, inputs in chosen:
+            compare(feature, *cases(*inputs))
         if "grid" in options.features:
             print_grid(*cases(*TO_LEARN))
 

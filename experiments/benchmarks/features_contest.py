@@ -58,6 +58,13 @@ class Case:
     def dataset(self) -> Dataset:
         return Dataset(self.rows)
 
+    @cached_property
+    def prior(self) -> Path:
+        """A rough copy of the network, without the zeros that pyAgrum refuses in a prior."""
+        rough = Network.fit(self.network.sample(1000, 2), self.network.arcs, method="laplace")
+        rough.save(path := self.path("prior.bif"))
+        return path
+
     def path(self, name: str) -> Path:
         return self.folder / f"{self.name}-{name}"
 

@@ -12,7 +12,7 @@ from peers import Job
 from pyagrum.bnmixture import BNMBootstrapLearner
 from scipy.special import xlogy
 
-from evo_bn import PC, BDe, Dataset, learn
+from evo_bn import PC, BDe, Dataset, Result, learn
 
 ALGORITHMS = ("memetic", "ep", "hc", "tabu", "ges", "rpdag", "pc", "exact")
 SCORES = ("emit", "mit", "bdeu", "bds", "k2", "bd", "bde", "bic", "aic", "qnml", "loglik")
@@ -20,7 +20,8 @@ TIME_LIMIT = 2.0  # for `bde`, which runs in Python. A limit for all would make 
 REPLICATES = 3
 
 Search = Callable[..., peers.Outcome]
-# The peers' searches, each with the scores that it has. pgmpy's GES takes minutes, and is left out.
+# The peers' searches, each with the scores that it has. To save time, `tabu` meets only the two commonest,
+# and pgmpy's GES, which takes minutes, is left out.
 SEARCHES: dict[str, list[tuple[str, Search, Collection[str]]]] = {
     "hc": [
         ("PyBNesian", peers.pybnesian_hc, [*peers.PYBNESIAN_SCORES, "python"]),
@@ -29,7 +30,7 @@ SEARCHES: dict[str, list[tuple[str, Search, Collection[str]]]] = {
         ("pgmpy", peers.pgmpy_hc, [*peers.PGMPY_SCORES, "python"]),
     ],
     "tabu": [
-        ("pyAgrum", peers.pyagrum_tabu, peers.PYAGRUM_SCORES),
+        ("pyAgrum", peers.pyagrum_tabu, ["bdeu", "bic"]),
         ("andrey", partial(peers.andrey_search, "tabu"), peers.ANDREY_SCORES),
     ],
     "ges": [("andrey", partial(peers.andrey_search, "ges"), peers.ANDREY_SCORES)],
@@ -62,21 +63,23 @@ def _input(case: Case, algorithm: str) -> tuple[str, pd.DataFrame, Dataset]:
     return f"{frame.shape[1]} of {case.name}", frame, Dataset(frame)
 
 
-def _max_parents(score: str) -> int | None:
-    """The likelihood alone would join every pair."""
-    return 2 if score == "loglik" else None
+def _job(case: Case, score: str) -> Job:
+    """The likelihood alone would join every pair, and a prior with rare states joins many."""
+    return Job(score, max_parents=2 if score in ("loglik", "bde") else None, prior=case.prior)
+
+
+def _learn(dataset: Dataset, algorithm: str, job: Job, time_limit: float | None = None) -> Result:
+    # A network remembers its marginals, so each run reads its own.
+    score = BDe(prior=job.prior) if job.score == "bde" else job.score
+    return learn(
+        dataset, algorithm=algorithm, score=score, max_parents=job.max_parents, time_limit=time_limit
+    )
 
 
 def time_alone(case: Case, algorithm: str, score: str) -> float | None:
     """None if the run takes more than the time limit."""
-    run = partial(
-        learn,
-        _input(case, algorithm)[2],
-        algorithm=algorithm,
-        score=BDe(prior=case.network) if score == "bde" else score,
-        max_parents=_max_parents(score),
-        time_limit=TIME_LIMIT if score == "bde" else None,
-    )
+    limit = TIME_LIMIT if score == "bde" else None
+    run = partial(_learn, _input(case, algorithm)[2], algorithm, _job(case, score), limit)
     result, seconds = peers.timed(run, clock)
     return None if result.stop_reason == "time_limit" else seconds
 
@@ -85,15 +88,12 @@ def searches(case: Case) -> Iterator[Contest]:
     for algorithm in SEARCHES:
         name, _, dataset = _input(case, algorithm)
         for score in filter(partial(_has_peer, algorithm), SCORES):
-            job = Job(score, max_parents=_max_parents(score))
-            ours = timer(learn, dataset, algorithm=algorithm, score=score, max_parents=job.max_parents)
+            job = _job(case, score)
+            ours = timer(_learn, dataset, algorithm, job)
             yield Contest(f"`{algorithm}` with `{score}`", name, ours, _rivals(case, algorithm, job))
     ours = timer(learn, case.dataset, algorithm=PC(alpha=peers.PC_LEVEL))
-    rivals = [
-        ("pyAgrum", _theirs(peers.pyagrum_pc, case.rows)),
-        ("andrey", _theirs(peers.andrey_pc, case.rows)),
-    ]
-    yield Contest("`pc`", case.name, ours, rivals)
+    able = {"pyAgrum": peers.pyagrum_pc, "andrey": peers.andrey_pc}
+    yield Contest("`pc`", case.name, ours, [(peer, _theirs(pc, case.rows)) for peer, pc in able.items()])
 
 
 def constraints(case: Case) -> Iterator[Contest]:

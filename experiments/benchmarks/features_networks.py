@@ -83,6 +83,9 @@ def fitting(case: Case) -> Iterator[Contest]:
     ]
     ours = timer(Network.fit, case.rows, case.network.arcs, method="ml")
     yield Contest("Fit tables to a DataFrame", case.name, ours, rivals)
+    rivals = [("PyBNesian", timer(_pybnesian_fit, case.network, _arrow(case.rows)))]
+    ours = timer(Network.fit, case.dataset, case.network.arcs, method="ml")
+    yield Contest("Fit tables to a prepared table", case.name, ours, rivals)
 
 
 def _pgmpy_ask(model: Any, asked: list[tuple[str, Evidence]]) -> None:

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ PYAGRUM_SCORES = {
     "bdeu": "BDeu",
     "k2": "K2",
     "bd": "BD",
+    "bde": "BD",
     "bic": "BIC",
     "aic": "AIC",
     "loglik": "Log2Likelihood",
@@ -53,6 +55,7 @@ class Job:
     forbidden: Sequence[tuple[str, str]] = ()
     max_parents: int | None = None
     weights: np.ndarray | None = None
+    prior: Path | None = None  # the network file for "bde"
 
 
 PLAIN = Job()
@@ -127,8 +130,14 @@ def _named(learner: Any, pairs: Any) -> tuple[tuple[str, str], ...]:
 
 
 def _pyagrum_search(learner: Any, clock: Clock, job: Job) -> Outcome:
+    import pyagrum as gum
+
     getattr(learner, f"useScore{PYAGRUM_SCORES[job.score]}")()
-    learner.useSmoothingPrior(1) if job.score == "bd" else learner.useNoPrior()
+    learner.useNoPrior()
+    if job.score == "bd":
+        learner.useSmoothingPrior(1)
+    if job.score == "bde":
+        learner.useDirichletPrior(gum.loadBN(str(job.prior)), 1.0)
     for arc in job.required:
         learner.addMandatoryArc(*arc)
     for arc in job.forbidden:
