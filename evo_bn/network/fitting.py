@@ -30,11 +30,12 @@ class Fitting(Settings):
 
 def cell_numbers(codes: np.ndarray, variables: Sequence[int], shape: Sequence[int]) -> np.ndarray:
     """Each row's position in a flattened table over `variables`."""
-    cells = np.zeros(codes.shape[1], np.intp)
+    # Most tables are small, and sums in the codes' own type are several times as fast.
+    cells = np.zeros(codes.shape[1], np.int16 if math.prod(shape) < 2**15 else np.int32)
     for variable, arity in zip(variables, shape, strict=True):
         cells *= arity
         cells += codes[variable]
-    return cells
+    return cells.astype(np.intp)
 
 
 def fit_table(dataset: Dataset, family: Sequence[int], shape: Sequence[int], fitting: Fitting) -> np.ndarray:

@@ -80,7 +80,6 @@ class Network:
                 raise InputError(f"An arc is a pair of names, not {arc!r}.")
             parent_sets[variables.index(arc[1])].add(variables.index(arc[0]))
         parents = [sorted(own) for own in parent_sets]
-        checks.topological_order(dataset.names, parents)
         shapes = checks.table_shapes(dataset.names, dataset.states, parents)
         tables = [fit_table(dataset, [*own, v], shapes[v], fitting) for v, own in enumerate(parents)]
         return cls(dataset.names, dataset.states, parents, tables, dataset.recipe)

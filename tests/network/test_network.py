@@ -61,6 +61,15 @@ def test_a_table_that_cannot_fit_is_refused():
         Network.fit(dataset, [(parent, 45) for parent in range(45)])
 
 
+@pytest.mark.parametrize("arity", [181, 182, 300])
+def test_large_tables_are_fitted_and_sampled_in_the_right_cells(arity):
+    states = np.arange(arity)
+    network = Network.fit(Dataset.from_codes("ab", [states] * 2, [states] * 2), [("a", "b")], method="ml")
+    np.testing.assert_array_equal(network.tables[1], np.eye(arity))
+    rows = network.sample(2000, 0)
+    assert rows["a"].tolist() == rows["b"].tolist()
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
