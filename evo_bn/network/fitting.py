@@ -31,7 +31,7 @@ class Fitting(Settings):
 def cell_numbers(codes: np.ndarray, variables: Sequence[int], shape: Sequence[int]) -> np.ndarray:
     """Each row's position in a flattened table over `variables`."""
     # Most tables are small, and sums in the codes' own type are several times as fast.
-    cells = np.zeros(codes.shape[1], np.int16 if math.prod(shape) < 2**15 else np.int32)
+    cells: np.ndarray = np.zeros(codes.shape[1], np.int16 if math.prod(shape) < 2**15 else np.int32)
     for variable, arity in zip(variables, shape, strict=True):
         cells *= arity
         cells += codes[variable]
