@@ -30,17 +30,18 @@ class Fitting(Settings):
 
 def cell_numbers(codes: np.ndarray, variables: Sequence[int], shape: Sequence[int]) -> np.ndarray:
     """Each row's position in a flattened table over `variables`."""
-    cells = np.zeros(codes.shape[1], np.intp)
+    # Most tables are small, and sums in the codes' own type are several times as fast.
+    cells: np.ndarray = np.zeros(codes.shape[1], np.int16 if math.prod(shape) < 2**15 else np.int32)
     for variable, arity in zip(variables, shape, strict=True):
         cells *= arity
         cells += codes[variable]
-    return cells
+    return cells.astype(np.intp)
 
 
 def fit_table(dataset: Dataset, family: Sequence[int], shape: Sequence[int], fitting: Fitting) -> np.ndarray:
     """The table of the family's last member, from the rows in which all its members are observed."""
     cells, weights = cell_numbers(dataset.codes, family, shape), dataset.weights
-    if any(dataset.codes[member].min(initial=0) == MISSING for member in family):
+    if not dataset.complete:
         complete = (dataset.codes[list(family)] != MISSING).all(axis=0)
         cells, weights = cells[complete], None if weights is None else weights[complete]
     size = math.prod(shape)
