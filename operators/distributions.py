@@ -55,9 +55,6 @@ class Fixed(Distribution):
 class Floored(Distribution):
     floor: Share = 0.5  # the share that is spread over all operators
 
-    def floored(self, weights: Array) -> Array:
-        return self.floor / weights.shape[-1] + (1 - self.floor) * weights
-
 
 class Adaptive(Floored):
     """Follows each operator's quality: its recent reward per child, or per local score requested."""
@@ -66,7 +63,16 @@ class Adaptive(Floored):
     rate: Rate = 0.1  # how much of the past a generation forgets
 
     def begin(self, operators: Sequence[str]) -> State:
-        return super().begin(operators) | {name: np.zeros(len(operators)) for name in ("reward", "cost")}
+        return super().begin(operators) | {
+            name: np.zeros(len(operators)) for name in ("reward", "cost", "draws")
+        }
+
+    def floored(self, state: State, weights: Array) -> Array:
+        """The floor gives each operator the same cost, so that a dear one cannot take most of a run."""
+        # A fraction of an average child stands in for an operator that has not been drawn lately.
+        average = state["cost"].sum() / state["draws"].sum()
+        cheapness = (state["draws"] + 0.3) / (state["cost"] + 0.3 * average)
+        return self.floor * cheapness / cheapness.sum() + (1 - self.floor) * weights
 
     def quality(self, state: State, children: Sequence[Individual], survived: Array) -> Array:
         """Credit the children to their operators, and return the qualities, scaled so that the best is 1."""
@@ -79,6 +85,7 @@ class Adaptive(Floored):
         used, count = np.array([child.operator for child in children]), len(state["weights"])
         state["reward"] = (1 - self.rate) * state["reward"] + np.bincount(used, rewards, count)
         state["cost"] = (1 - self.rate) * state["cost"] + np.bincount(used, costs, count)
+        state["draws"] = (1 - self.rate) * state["draws"] + np.bincount(used, minlength=count)
         quality = state["reward"] / np.maximum(state["cost"], 1e-9)
         return quality / (quality.max() or 1.0)
 
@@ -89,7 +96,7 @@ class ProbabilityMatching(Adaptive):
     def update(self, state: State, children: Sequence[Individual], survived: Array) -> None:
         quality = self.quality(state, children, survived)
         if quality.any():
-            state["weights"] = self.floored(quality / quality.sum())
+            state["weights"] = self.floored(state, quality / quality.sum())
 
 
 class AdaptivePursuit(Adaptive):
@@ -98,7 +105,7 @@ class AdaptivePursuit(Adaptive):
     def update(self, state: State, children: Sequence[Individual], survived: Array) -> None:
         quality = self.quality(state, children, survived)
         best = quality == quality.max()
-        state["weights"] += self.rate * (self.floored(best / best.sum()) - state["weights"])
+        state["weights"] += self.rate * (self.floored(state, best / best.sum()) - state["weights"])
 
 
 class Bandit(Adaptive):
@@ -108,17 +115,13 @@ class Bandit(Adaptive):
     # Above 0, a child whose operator has no entry point can still draw another.
     floor: Share = 0.05
 
-    def begin(self, operators: Sequence[str]) -> State:
-        return super().begin(operators) | {"draws": np.zeros(len(operators))}
-
     def update(self, state: State, children: Sequence[Individual], survived: Array) -> None:
         quality, count = self.quality(state, children, survived), len(children)
-        drawn = np.bincount([child.operator or 0 for child in children], minlength=len(quality))
-        draws = state["draws"] = (1 - self.rate) * state["draws"] + drawn
+        draws = state["draws"]
         bonus = np.sqrt(2 * math.log(draws.sum() + count) / (draws[:, None] + np.arange(count) + 1e-9))
         bounds = quality[:, None] + self.exploration * bonus  # [operator, its further draws]
         chosen = np.argsort(-bounds, axis=None, kind="stable")[:count] // count
-        state["weights"] = self.floored(np.bincount(chosen, minlength=len(quality)) / count)
+        state["weights"] = self.floored(state, np.bincount(chosen, minlength=len(quality)) / count)
 
 
 class SelfAdaptation(Floored):

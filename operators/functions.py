@@ -88,4 +88,4 @@ class FunctionDistribution(Adaptive, FromFunction):
         weights = np.array(self.call(state["weights"].copy(), quality), float)
         if weights.shape != quality.shape or not (weights >= 0).all() or not 0 < weights.sum() < np.inf:
             raise InputError(f"{self.title} must return a weight for each operator, not {weights}.")
-        state["weights"] = self.floored(weights / weights.sum())
+        state["weights"] = self.floored(state, weights / weights.sum())

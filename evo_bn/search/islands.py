@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # What an island keeps of its history, for its rules on restarting and stopping.
 _OWN_COLUMNS = (
     *("generation", "best", "children", "local_scores", "seconds"),
-    *("leader", "mean", "immigrants", "restarted"),
+    *("leader", "mean", "immigrants", "restarted", "heat"),
 )
 
 
@@ -118,7 +118,7 @@ def _live(algorithm: "Evolutionary", problem: Problem, epoch: _Epoch) -> tuple[S
         if monitor.stopped():
             break
     rows = monitor.logbook[len(island.history) :]
-    history = [*island.history, *({name: row[name] for name in _OWN_COLUMNS} for row in rows)]
+    history = [*island.history, *({name: row[name] for name in row if name in _OWN_COLUMNS} for row in rows)]
     # An island that has spent its share of the budget gets a new one if others leave some.
     reason = None if monitor.stop_reason == "max_local_scores" else monitor.stop_reason
     island = replace(evolution.snapshots()[0], history=history, stop_reason=reason)

@@ -1,19 +1,22 @@
 """The default search: evolution in which a local search improves every child."""
 
 import math
-from collections.abc import Sequence
-from typing import Annotated, Self
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Annotated, Any, Self
 
 import numpy as np
 from deap.base import Toolbox
 from pydantic import Field, PositiveInt
 
 from evo_bn.chance import new_streams
-from evo_bn.operators.crossovers import Graft, exchange_families
+from evo_bn.operators.crossovers import exchange_families
 from evo_bn.operators.individual import Individual, graphs_of, set_graphs
+from evo_bn.operators.problem import Problem
 from evo_bn.operators.registry import CHICKERING, AnyDistribution, AnyInitialiser, AnyOperator
 from evo_bn.operators.selection import keep_distinct
-from evo_bn.search.effort import WorkClock
+from evo_bn.search.escapes import Escape, Escapes
 from evo_bn.search.evolutionary import Evolutionary
 from evo_bn.search.improving import Improve
 from evo_bn.search.monitor import Monitor
@@ -24,14 +27,12 @@ Effort = Annotated[float, Field(gt=0)]
 _PATIENCE, _EFFORT = 1.0, 2.0
 # A time limit says that the user will wait.
 _PATIENCE_WITH_TIME_LIMIT = 40.0
-_RIVALS_SHARE = 0.25  # of `restart_after`, for a population that is behind the run's best
-_GRAFTS = 24
 
 
 class Memetic(Evolutionary):
     """Evolution with an order-based local search. It needs no settings and stops by itself.
 
-    `restart_after`, `patience` and `effort` are in units of work, not seconds, so that a seed fixes the answer.
+    `patience` and `effort` are in units of work, not seconds, so that a seed fixes the answer.
     """
 
     population: PositiveInt = 8
@@ -40,59 +41,63 @@ class Memetic(Evolutionary):
     distribution: Annotated[AnyDistribution, Field(default={"name": "pursuit", "credit": "improvement"})]
     initialiser: Annotated[AnyInitialiser, Field(default="empty")]
     merge: bool = True  # after each brood, gather the population's better families in one individual
-    restart_after: Effort | None = 0.4  # start afresh after this much work without a better leader
+    escapes: tuple[Escape, ...] = ("restart", "anneal")  # what it tries, in turn, when it stalls
     patience: Effort | None = None  # stop after this much work without a better score
     effort: Effort | None = None  # stop after this much work since the first climb
 
     def equip(self, toolbox: Toolbox) -> None:
-        clock = WorkClock(toolbox.problem)
-        toolbox.register("immigrants", self._immigrants, toolbox, clock)
+        escapes, adapt = Escapes(toolbox, self.escapes, self.brood), toolbox.adapt
+        toolbox.register("immigrants", self._immigrants, toolbox, escapes)
+        toolbox.register("adapt", lambda *generation: {"heat": escapes.heat, **adapt(*generation)})
         toolbox.register("brood", self._brood)
         toolbox.register("improve", Improve(toolbox.problem, toolbox.rng))
-        toolbox.register("survive", keep_distinct, k=self.population)
-        toolbox.register("finished", self._finished, clock)
+        toolbox.register("survive", escapes.survive, partial(keep_distinct, k=self.population))
+        toolbox.register(
+            "finished", self._finished, toolbox.problem.variables, _unit_of_work(toolbox.problem)
+        )
 
     def brief(self) -> Self:
         return self.model_copy(update={"patience": self.patience or 0.06, "effort": self.effort or 0.12})
 
     def _immigrants(
-        self, toolbox: Toolbox, clock: WorkClock, population: list[Individual], monitor: Monitor
+        self, toolbox: Toolbox, escapes: Escapes, population: list[Individual], monitor: Monitor
     ) -> list[Individual]:
         if not population:
             return toolbox.population(1)
-        if self.restart_after:
-            leader, champion = max(population, key=lambda one: one.fitness), toolbox.hall[0]
-            stalled = clock.since_leader_changed(monitor) / self.restart_after
-            if leader.fitness < champion.fitness and stalled >= _RIVALS_SHARE:
-                return _reunion(toolbox, champion, leader)
-            if stalled >= 1:
-                population.clear()
-                return [toolbox.individual()]
+        if (escaping := escapes.immigrants(population, monitor.logbook)) is not None:
+            return escaping
         return _merged(toolbox, population) if self.merge and not monitor.logbook[-1]["immigrants"] else []
 
     def _brood(self, population: Sequence[Individual], monitor: Monitor) -> int:
         """Early gains are frequent, and small broods build on each of them sooner."""
         return min(2 * len(monitor.logbook), self.brood)
 
-    def _finished(self, clock: WorkClock, monitor: Monitor) -> str | None:
-        timed = monitor.time_limit is not None
+    def _finished(self, variables: int, unit: float, monitor: Monitor) -> str | None:
+        history, timed = monitor.logbook, monitor.time_limit is not None
+        found = history[bisect_left(history, monitor.best, key=lambda row: row["best"])]
         patience = self.patience or (_PATIENCE_WITH_TIME_LIMIT if timed else _PATIENCE)
-        if clock.since_best_rose(monitor) >= patience:
+        if _work_since(found, monitor, variables) / unit >= patience:
             return "stagnation"
-        if clock.since_first_climb(monitor) >= (self.effort or (math.inf if timed else _EFFORT)):
+        if _work_since(history[0], monitor, variables) / unit >= (
+            self.effort or (math.inf if timed else _EFFORT)
+        ):
             return "effort"
         return self.finished(monitor)
 
 
-def _reunion(toolbox: Toolbox, champion: Individual, rival: Individual) -> list[Individual]:
-    """The run's best individual, and its crosses with the best of a later start that fell short of it."""
-    children = [toolbox.clone(champion) for _ in range(_GRAFTS)]
-    graphs = graphs_of(children)
-    Graft().attempt(toolbox.problem, graphs, graphs_of([rival] * _GRAFTS), toolbox.rng)
-    # As the rival's child, the champion gets the places in which the rival is better.
-    adopted = toolbox.clone(rival)
-    set_graphs([*children, adopted], np.concatenate([graphs, graphs_of([champion])]))
-    return [*children, adopted, toolbox.clone(champion)]
+def _unit_of_work(problem: Problem) -> float:
+    """It grows with the pairs of variables, but on wide tables only with their number.
+
+    On long tables it shrinks as each local score gets dearer.
+    """
+    variables, distinct_rows = max(problem.variables, 20), len(problem.scorer.dataset.packed.weights)
+    return 900 * variables * min(variables, 80) * min(1.0, 30_000 / distinct_rows)
+
+
+def _work_since(row: Mapping[str, Any], monitor: Monitor, variables: int) -> float:
+    """In local scores. A child counts too, or a run on a table with no structure would hardly end."""
+    per_child = max(500, variables**2 / 50)
+    return monitor.local_scores - row["local_scores"] + per_child * (monitor.children - row["children"])
 
 
 def _merged(toolbox: Toolbox, population: Sequence[Individual]) -> list[Individual]:

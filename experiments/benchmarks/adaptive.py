@@ -18,6 +18,13 @@ import evo_bn
 from evo_bn.operators.registry import CHICKERING
 
 TABLES = ("alarm", "insurance", "hailfinder")
+CONTROLLED = ("uniform", "matching", "self_adaptive")
+RELINKING = {"distinct": True, "operators": (*CHICKERING, "relink")}
+EXTRAS = {
+    "recall": lambda name: {"distribution": {"name": name, "recall": 0.95}},
+    "distinct, relink": lambda name: {"distribution": name, **RELINKING},
+    "recall, distinct, relink": lambda name: {"distribution": {"name": name, "recall": 0.95}, **RELINKING},
+}
 SCHEMES = {
     "uniform": {},
     **{
@@ -26,12 +33,8 @@ SCHEMES = {
         for credit in ("survival", "improvement")
     },
     "self_adaptive": {"distribution": "self_adaptive"},
-    # More than the distribution changes here, so each has its uniform control.
-    **{
-        f"{name}, {label}": {"distribution": name, "distinct": True, "operators": CHICKERING + more}
-        for label, more in (("distinct", ()), ("distinct, relink", ("relink",)))
-        for name in ("uniform", "matching", "self_adaptive")
-    },
+    # More than the operators' weights adapt or change here, so each has its uniform control.
+    **{f"{name}, {label}": settings(name) for label, settings in EXTRAS.items() for name in CONTROLLED},
 }
 
 

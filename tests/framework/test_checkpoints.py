@@ -22,7 +22,10 @@ def ctrl_c_at(generation, times=1):
     "settings",
     [
         {"distribution": "bandit", "restart_after": 2, "operators": ["insert", "delete", "turn", "relink"]},
-        {"distribution": "self_adaptive", "space": "dag", "islands": 2, "migration_interval": 3},
+        {
+            "distribution": {"name": "self_adaptive", "recall": 0.9},
+            **{"space": "dag", "islands": 2, "migration_interval": 3},
+        },
     ],
 )
 def test_a_run_killed_at_random_moments_ends_as_the_uninterrupted_one(ep, data, tmp_path, settings):
@@ -63,9 +66,12 @@ def test_ctrl_c_returns_the_best_so_far_and_leaves_a_checkpoint(ep, table, tmp_p
     assert outcome(evo_bn.resume(tmp_path / "run")) == outcome(ep(**settings))
 
 
-def test_memetic_resumes_exactly(data, tmp_path):
-    assert evo_bn.learn(data, checkpoint=tmp_path, callbacks=ctrl_c_at(3)).stop_reason == "interrupted"
-    assert outcome(evo_bn.resume(tmp_path, data=data)) == outcome(evo_bn.learn(data))
+@pytest.mark.parametrize("generation", [3, 14, 30])
+def test_memetic_resumes_exactly(data, tmp_path, generation):
+    algorithm = evo_bn.Memetic(escapes=["anneal", "restart"], patience=3, effort=3)
+    cut = evo_bn.learn(data, algorithm=algorithm, checkpoint=tmp_path, callbacks=ctrl_c_at(generation))
+    assert cut.stop_reason == "interrupted"
+    assert outcome(evo_bn.resume(tmp_path, data=data)) == outcome(evo_bn.learn(data, algorithm=algorithm))
 
 
 def test_ctrl_c_stops_a_baseline_too(data, tmp_path):

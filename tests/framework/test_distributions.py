@@ -81,3 +81,20 @@ def test_self_adaptation_mutates_the_childs_weights_and_not_the_parents(data):
     before = parent.strategy.copy()
     (offspring,) = toolbox.mutate(toolbox.clone(parent))
     assert (parent.strategy == before).all() and (offspring.strategy != before).all()
+
+
+@pytest.mark.parametrize(("space", "operator"), [("cpdag", "insert"), ("dag", "add_arc")])
+@pytest.mark.parametrize(("recall", "least", "most"), [(0, 0, 0.05), (0.5, 0.4, 0.6), (0.99, 0.95, 1)])
+def test_recall_sends_its_share_of_insertions_to_pairs_that_survivors_joined(
+    data, space, operator, recall, least, most
+):
+    distribution = {"name": "uniform", "recall": recall}
+    algorithm = evo_bn.EP(space=space, operators=[operator], distribution=distribution, initialiser="empty")
+    toolbox = evo_bn.toolbox(data, algorithm=algorithm)
+    survivor, children = toolbox.individual(), toolbox.population(400)
+    arcs = survivor.arcs
+    arcs[3, 7] = True
+    survivor.arcs = arcs
+    toolbox.adapt([], [survivor])
+    grown = [toolbox.mutate(child)[0].arcs for child in children]
+    assert least <= np.mean([arcs[3, 7] or arcs[7, 3] for arcs in grown]) <= most

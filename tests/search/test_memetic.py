@@ -131,7 +131,7 @@ def offspring(name, variables, **constraints):
     return [(dags[at], dags[-1 - at], as_arcs(graphs[at])) for at in np.flatnonzero(outcomes == VALID)]
 
 
-@pytest.mark.parametrize("name", ["orphan", "isolate", "flip", "order_crossover", "family_exchange"])
+@pytest.mark.parametrize("name", ["orphan", "isolate", "flip", "order_crossover", "family_exchange", "graft"])
 @pytest.mark.parametrize("constraints", [{}, random_constraints(9, 2)])
 def test_operators_give_new_dags_within_the_constraints(name, constraints):
     for parent, _, child in offspring(name, 9, **constraints):
@@ -144,6 +144,27 @@ def test_crossovers_hand_on_whole_families(name):
         for y in range(70):
             ours, theirs, got = ({x for x, head in arcs if head == y} for arcs in (parent, mate, child))
             assert got in (ours, theirs)
+
+
+def test_a_graft_adds_only_the_mates_arcs():
+    for parent, mate, child in offspring("graft", 70):
+        assert is_acyclic(child) and child - parent <= mate and parent & mate <= child
+
+
+@pytest.mark.parametrize(("escape", "column"), [("restart", "restarted"), ("anneal", "heat")])
+def test_a_stalled_search_leaves_its_best_and_comes_back(escape, column):
+    dataset = Dataset(Network.load("hailfinder").sample(1000, seed=1))
+    result = learn(dataset, algorithm=Memetic(escapes=[escape], patience=4, effort=4), score="bdeu")
+    history = result.history[1:]
+    away, reunions = history[history[column] > 0], history[history.immigrants > 1]
+    assert (away.leader < away.best).any() and (history.leader <= history.best + 1e-6).all()
+    assert len(reunions) and reunions.leader.equals(reunions.best)
+    assert result.score == history.best.iloc[-1]
+
+
+def test_without_escapes_the_population_keeps_its_best():
+    history = learn(table(12, seed=3), algorithm=Memetic(escapes=[])).history
+    assert history.leader.equals(history.best)
 
 
 def test_family_exchange_raises_the_score():
