@@ -3,7 +3,8 @@
 All decisions look at the distinct values only, so their cost does not grow with the rows.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
@@ -15,7 +16,7 @@ import pyarrow.compute as pc
 from evo_bn.data.escaping import unescape
 from evo_bn.data.labels import Label, as_label, number_in, tidy_number
 from evo_bn.data.numbers import parse_amounts, parse_numbers
-from evo_bn.data.text import Text, as_mask
+from evo_bn.data.text import Text, as_mask, contains
 
 MISSING = -1
 _ROWS_IN_CACHE = 1 << 15
@@ -25,59 +26,81 @@ TEXT_DTYPE = pd.StringDtype("pyarrow")
 @dataclass(frozen=True, eq=False)
 class Column:
     name: Label
-    values: pd.Index  # the distinct values
+    values: pd.Index | Text  # the distinct values; Text from a CSV file or a workbook
     positions: np.ndarray  # [row] index into `values`; MISSING for a null
     declared: bool = False  # `values` are the categories of a `category` column
-    untyped: bool = False  # from a file that holds only text, so the text 1 is the number 1
     decimal: str = "."
+    known_tally: np.ndarray | None = None  # from `take`, which has to count the rows anyway
+    # Deciding on a rule and applying it ask the same questions.
+    _marked: dict[tuple[str, ...], np.ndarray] = field(default_factory=dict, init=False)
+    _labels: dict[bytes, list[Label]] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, name: Label, cells: pd.Series, untyped: bool = False) -> Self:
+    def of(cls, name: Label, cells: pd.Series) -> Self:
         if isinstance(cells.dtype, pd.CategoricalDtype):
-            return cls(name, cells.array.categories, cells.array.codes, declared=True)
+            return cls(name, cells.dtype.categories, cells.array.codes, declared=True)
         if cells.dtype == object and pd.api.types.infer_dtype(cells) not in ("string", "boolean"):
             cells = cells.map(as_label, na_action="ignore")  # Lists and the like cannot be hashed.
         positions, values = pd.factorize(cells)
-        return cls(name, values.infer_objects(), narrowed(positions, len(values)), untyped=untyped)
+        return cls(name, values.infer_objects(), _narrowed(positions, len(values)))
+
+    @classmethod
+    def of_text(cls, cells: pa.DictionaryArray) -> Self:
+        """A file's column, which has no name yet."""
+        values = cells.dictionary
+        return cls("", values, _narrowed(cells.indices.to_numpy(), len(values)))
 
     def take(self, rows: np.ndarray | slice) -> Self:
         """These rows, without the undeclared values that no longer occur."""
-        taken = replace(self, positions=self.positions[rows])
-        if self.declared or (occurs := taken.tally()[:-1] > 0).all():
+        taken = replace(self, positions=self.positions[rows], known_tally=None)
+        if self.declared:
             return taken
-        positions = taken.spread(np.cumsum(occurs, dtype=self.positions.dtype) - 1, MISSING)
-        return replace(self, values=self.values[occurs], positions=positions)
+        tally = taken.tally()
+        occurs = tally[:-1] > 0
+        return replace(
+            self,
+            values=self.values.take(occurs.nonzero()[0]),
+            positions=taken.spread(occurs.cumsum(dtype=self.positions.dtype) - 1, MISSING),
+            known_tally=np.concatenate([tally[:-1][occurs], tally[-1:]]),
+        )
 
     def tally(self, counts: np.ndarray | None = None) -> np.ndarray:
         """The number of rows with each value, followed by the number of nulls."""
+        if counts is None and self.known_tally is not None:
+            return self.known_tally
         tally = np.zeros(len(self.values) + 1)
         step = max(_ROWS_IN_CACHE, len(tally))
         for start in range(0, len(self.positions), step):
             rows = slice(start, start + step)
             shifted = np.add(self.positions[rows], 1, dtype=np.intp)
             tally += np.bincount(shifted, None if counts is None else counts[rows], len(tally))
-        return np.append(tally[1:], tally[0])
+        return np.concatenate([tally[1:], tally[:1]])
 
     def spread(self, per_value: np.ndarray, for_null: float) -> np.ndarray:
         """Turn an entry per distinct value into an entry per row."""
-        return np.append(per_value, np.array(for_null, per_value.dtype)).take(self.positions)
+        return np.concatenate([per_value, np.array([for_null], per_value.dtype)]).take(self.positions)
+
+    @property
+    def untyped(self) -> bool:
+        """Whether the column is from a file that holds only text, so that the text 1 is the number 1."""
+        return isinstance(self.values, pa.Array)
 
     @property
     def holds_numbers(self) -> bool:
-        return self.values.dtype.kind in "iuf"
+        return not self.untyped and self.values.dtype.kind in "iuf"
 
     @property
     def holds_dates(self) -> bool:
-        return self.values.dtype.kind == "M"
+        return not self.untyped and self.values.dtype.kind == "M"
 
-    @property
+    @cached_property
     def holds_text(self) -> bool:
         return not (self.holds_numbers or self.holds_dates)
 
     @cached_property
     def text(self) -> Text:
         """Each value as text, without the spaces around it."""
-        return pc.utf8_trim_whitespace(as_text(self.values))
+        return pc.utf8_trim_whitespace(self.values if self.untyped else as_text(self.values))
 
     @cached_property
     def blank(self) -> np.ndarray:
@@ -103,19 +126,30 @@ class Column:
     def empty_rows(self) -> np.ndarray:
         return self.spread(self.blank, True)
 
+    @cached_property
     def has_empty_cells(self) -> bool:
         return bool(self.blank.any() or self.positions.min() == MISSING)
 
     def among(self, markers: tuple[str, ...]) -> np.ndarray:
         """Which values are one of the markers; the marker -99 also finds -99.0."""
-        text, numbers = _parsed_markers(markers)
-        found = np.isin(self.amounts, numbers) if numbers else np.zeros(len(self.values), bool)
-        return found | as_mask(pc.is_in(self.text, text)) if markers and self.holds_text else found
+        if markers not in self._marked:
+            text, numbers = _parsed_markers(markers)
+            found = np.isin(self.amounts, numbers) if numbers else np.zeros(len(self.values), bool)
+            if markers and self.holds_text:
+                found |= as_mask(pc.is_in(self.text, options=text))
+            self._marked[markers] = found
+        return self._marked[markers]
 
     def labels(self, chosen: np.ndarray) -> list[Label]:
         """The chosen values as labels, each keeping its type. A file's text is numbers if all of it is."""
+        if (key := chosen.tobytes()) not in self._labels:
+            self._labels[key] = self._read_labels(chosen)
+        return self._labels[key]
+
+    def _read_labels(self, chosen: np.ndarray) -> list[Label]:
         if not self.untyped:
-            labels = list(map(as_label, self.values.array[chosen]))
+            values = self.values.to_numpy(object) if self.holds_text else self.values.array
+            labels = list(map(as_label, values[chosen]))
             return labels if self.declared else list(map(_tidy, labels))
         text = self.spellings(chosen)
         if np.isnan(self.amounts[chosen]).any() or any(
@@ -137,19 +171,25 @@ class Column:
 def as_text(values: pd.Index) -> Text:
     if values.dtype.kind in "iuf":
         return pa.array(values.to_numpy()).cast(pa.large_string())
-    text = pa.array(values.array.astype(TEXT_DTYPE, copy=False), pa.large_string())
+    strings = values.array if isinstance(values.dtype, pd.StringDtype) else values.array.astype(TEXT_DTYPE)
+    text = pa.array(strings, pa.large_string())
     return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
 
-def narrowed(positions: np.ndarray, values: int) -> np.ndarray:
+def any_contains(columns: Sequence[Column], pattern: str) -> bool:
+    """Whether any value has the pattern in it. One call serves all columns, since each call compiles it."""
+    return bool(columns and contains(pa.concat_arrays([column.text for column in columns]), pattern).any())
+
+
+def _narrowed(positions: np.ndarray, values: int) -> np.ndarray:
     """Positions in the smallest signed type that holds them: most columns need a byte a row."""
     return positions.astype(np.min_scalar_type(-values - 1))
 
 
 @lru_cache(maxsize=16)
-def _parsed_markers(markers: tuple[str, ...]) -> tuple[Text, list[Label]]:
+def _parsed_markers(markers: tuple[str, ...]) -> tuple[pc.SetLookupOptions, list[Label]]:
     numbers = [number for marker in markers if (number := number_in(marker)) is not None]
-    return pa.array(markers, pa.large_string()), numbers
+    return pc.SetLookupOptions(pa.array(markers, pa.large_string())), numbers
 
 
 def _tidy(label: Label) -> Label:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from evo_bn.data.column import MISSING
 from evo_bn.data.packing import Packed, pack
 from evo_bn.data.preparation import Preparation
-from evo_bn.data.preparing import prepare
+from evo_bn.data.preparing import Prepared, prepare
 from evo_bn.data.reading import read_columns
 from evo_bn.data.recipe import Recipe
 from evo_bn.data.table import Source
@@ -34,10 +34,14 @@ class Dataset:
     recipe: Recipe
 
     def __init__(self, table: Source, **settings: Any) -> None:
-        preparation = Preparation(**settings)
-        self._fill(*prepare(read_columns(table, preparation), preparation))
+        self._fill(*_prepared(table, settings))
         if self.complete:
             _ = self.packed  # now, so that no run pays for it
+
+    @classmethod
+    def unpacked(cls, table: Source) -> Self:
+        """Like `Dataset(table)`, for work without scores: the rows are packed only on demand."""
+        return cls.assemble(*_prepared(table, {}))
 
     @classmethod
     def from_codes(
@@ -113,6 +117,11 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"<Dataset of {len(self.names):,} variables and {self.rows:,} rows>"
+
+
+def _prepared(table: Source, settings: dict[str, Any]) -> Prepared:
+    preparation = Preparation(**settings)
+    return prepare(read_columns(table, preparation), preparation)
 
 
 def _copied(codes: ArrayLike) -> np.ndarray:

@@ -36,6 +36,10 @@ _FRILLS = (
 )
 
 
+class AmbiguousDate(InputError):
+    """A date reads both ways, and nothing tells whether its day comes first."""
+
+
 def looks_like_dates(column: Column, chosen: np.ndarray) -> bool:
     """Whether most of the chosen values are spelled like dates."""
     if not column.holds_text:
@@ -104,7 +108,7 @@ def _midnights(column: Column, days: pd.Series, day_first: bool | None) -> tuple
         )
     if day_first is None:
         example = distinct[np.argmax(np.abs(readings[True] - readings[False]) > 0)]
-        raise InputError(
+        raise AmbiguousDate(
             f"In column {column.name!r}, the date {example!r} may start with the day or the month. "
             "Set day_first to true or false."
         )

@@ -43,11 +43,13 @@ class LeftOut(Exception):
 class Decision:
     """Finds one column's rule, and collects remarks on what it does."""
 
-    def __init__(self, column: Column, tally: np.ndarray, wishes: Wishes, settings: Preparation) -> None:
-        self.column, self.wishes, self.settings = column, wishes, settings
-        self.counts = tally[:-1]
-        self.empty_cells = tally[-1] + self.counts[column.blank].sum()
-        self.filled = (self.counts > 0) & ~column.blank  # the values that need a state
+    counts: np.ndarray  # the rows with each value
+    filled: np.ndarray  # the values that need a state
+
+    def __init__(
+        self, column: Column, repeats: np.ndarray | None, wishes: Wishes, settings: Preparation
+    ) -> None:
+        self.column, self.repeats, self.wishes, self.settings = column, repeats, wishes, settings
         self.remarks: list[str] = []
 
     def rule(self, table_has_empty_cells: bool) -> Rule:
@@ -55,7 +57,11 @@ class Decision:
         if column.declared and self.wishes.bins is None and len(column.values):
             check_states(column.name, len(column.values))
             rule = Rule(column.name, tuple(column.labels(np.arange(len(column.values)))))
-            return self._with_missing(rule, self.empty_cells)
+            return self._with_missing(rule, column.tally(self.repeats)[-1] if column.has_empty_cells else 0)
+        tally = column.tally(self.repeats)
+        self.counts = tally[:-1]
+        self.filled = (self.counts > 0) & ~column.blank
+        empty_cells = tally[-1] + self.counts[column.blank].sum()
         markers = self._markers(table_has_empty_cells)
         marked = self.filled & column.among(markers)
         self.filled &= ~marked
@@ -65,10 +71,10 @@ class Decision:
             self.remarks.append(f"read {listed(sorted(column.text.filter(marked).tolist()))} as missing")
         rule = self._binned_rule() or self._label_rule()
         rule = replace(rule, markers=tuple(marker for marker in markers if marker not in rule.states))
-        if self.settings.tick_boxes and len(rule.states) == 1 and self.empty_cells and not marked.any():
+        if self.settings.tick_boxes and len(rule.states) == 1 and empty_cells and not marked.any():
             self.remarks.append(f"a tick box, with the states {rule.states[0]!r} and blank")
             return _with_empty_state(rule, "(blank)")
-        return self._with_missing(rule, self.empty_cells + self.counts[marked].sum())
+        return self._with_missing(rule, empty_cells + self.counts[marked].sum())
 
     def _markers(self, table_has_empty_cells: bool) -> tuple[str, ...]:
         """Where empty cells mark what is missing, NA among text is a label: North America."""
@@ -90,8 +96,9 @@ class Decision:
 
     def _are_numbers(self, chosen: np.ndarray) -> bool:
         """All of them, or so many that the few others (`<5`, `unknown`) don't make the column text."""
-        numbers = np.sum(~np.isnan(self.column.amounts[chosen])).item()
-        others = chosen.sum() - numbers
+        amounts = self.column.amounts[chosen]
+        others = int(np.count_nonzero(np.isnan(amounts)))
+        numbers = len(amounts) - others
         return not others or (numbers > MANY and others <= max(5, numbers / 10))
 
     def _binned_rule(self) -> Rule | None:
@@ -140,7 +147,7 @@ class Decision:
         return quantile_cuts(values, counts, bins)
 
     def _label_rule(self) -> Rule:
-        name, distinct = self.column.name, int(self.filled.sum())
+        name, distinct = self.column.name, int(np.count_nonzero(self.filled))
         as_it_is = self.wishes.categorical or self._are_numbers(self.filled)
         if not as_it_is and is_free_text(distinct, self.counts[self.filled].sum()):
             if not self.wishes.keep:
@@ -160,7 +167,7 @@ class Decision:
         return "it looks like an ID or free text (override: keep)"
 
     def _states(self, chosen: np.ndarray) -> dict[Label, float]:
-        indices = np.flatnonzero(chosen)
+        indices = chosen.nonzero()[0]
         labels = self.column.labels(indices)
         # Read as numbers, 1.1 and 1.10 are already one.
         if len(set(labels)) < len(labels) and len(set(labels)) < len(set(self.column.spellings(indices))):

@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 
-from evo_bn.data.column import Column
+from evo_bn.data.column import Column, any_contains
 from evo_bn.data.numbers import possible_decimal_marks
 from evo_bn.data.table import Table
 from evo_bn.data.text import contains, matches, replaced
@@ -18,7 +17,7 @@ def with_decimal_marks(table: Table, given: str | None, usual: str | None) -> Ta
     if given:
         return replace(table, columns=tuple(replace(c, decimal=given) for c in table.columns), decimal=given)
     texts = [column for column in table.columns if column.holds_text]
-    if table.separator != ";" and usual != "," and not any(map(_has_commas, texts)):
+    if table.separator != ";" and usual != "," and not any_contains(texts, ","):
         return replace(table, decimal=".")
     table = replace(table, columns=tuple(map(_with_one_mark, table.columns)))
     texts = [column for column in table.columns if column.holds_text]
@@ -36,7 +35,7 @@ def with_decimal_marks(table: Table, given: str | None, usual: str | None) -> Ta
 
 def _with_one_mark(column: Column) -> Column:
     """Where several people typed, 1.5 may stand beside 2,5. Then both marks are decimal."""
-    if not column.untyped or not _has_commas(column):
+    if not column.untyped or not any_contains([column], ","):
         return column
     text = column.text
     plain = matches(text, "[-+]?[0-9]+[.,][0-9]+")
@@ -46,8 +45,7 @@ def _with_one_mark(column: Column) -> Column:
         return column
     if grouped.any():
         raise _open_mark(column, grouped)
-    values = pc.if_else(plain, replaced(text, ",", "."), text)
-    return replace(column, values=pd.Index(pd.arrays.ArrowStringArray(values)))
+    return replace(column, values=pc.if_else(plain, replaced(text, ",", "."), text))
 
 
 def _open_mark(column: Column, cells: np.ndarray) -> InputError:
@@ -57,14 +55,10 @@ def _open_mark(column: Column, cells: np.ndarray) -> InputError:
     )
 
 
-def _has_commas(column: Column) -> bool:
-    return bool(contains(column.text, ",").any())
-
-
 def _by_separator(column: Column, separator: str) -> str:
     """The mark of a column such as 1,234 or 1.234, where nothing else in the table tells."""
     marked = contains(column.text, "[.,]")
-    if _has_commas(column):
+    if any_contains([column], ","):
         mark = {",": ".", ";": ","}.get(separator)
     else:
         # 1.234 among 999 and 80 may well be thousands; among 0 and other such cells, no order changes.

@@ -9,17 +9,15 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from evo_bn.data.column import Column, narrowed
+from evo_bn.data.column import Column, any_contains
 from evo_bn.data.labels import counted
 from evo_bn.data.layout import HEAD_ROWS, is_sparse, title_note
 from evo_bn.data.limits import MAX_LINE_BYTES, check_width
 from evo_bn.data.preparation import Reading
 from evo_bn.data.table import Table
-from evo_bn.data.text import contains
 from evo_bn.errors import InputError
 
 _SEPARATORS = "\t;|,"  # A tie goes to the earlier, since commas may be decimal marks.
@@ -40,8 +38,8 @@ def read_delimited(path: Path, settings: Reading) -> Table:
         parsed = file.parse(top, width, footer)
     cells = parsed.columns[::-1]
     del parsed  # So that each column's memory is freed once it is converted.
-    columns = tuple(_column(cells.pop()) for _ in range(width))
-    if any(contains(column.text, "[\r\n]").any() for column in columns):
+    columns = tuple(Column.of_text(cells.pop().combine_chunks()) for _ in range(width))
+    if any_contains(columns, "[\r\n]"):
         file.check_rows(top, width)  # A quote that is never closed would swallow rows.
     return Table(columns, title_note(titles), separator=file.separator)
 
@@ -56,12 +54,14 @@ class _TextFile:
         return pa.input_stream(self.path, _COMPRESSIONS.get(self.path.suffix.lower()))
 
     def _find_encoding(self) -> str:
-        from charset_normalizer import from_bytes
-
         with io.BufferedReader(self._bytes()) as stream:
             # Whole lines, so that no character is cut. Only those beyond ASCII tell encodings apart.
             blocks = iter(lambda: stream.read(1 << 18) + stream.readline(MAX_LINE_BYTES), b"")
             sample = next((block for block in blocks if not block.isascii()), b"")
+        if not sample:
+            return _ENCODINGS[0]
+        from charset_normalizer import from_bytes
+
         if (line_end := sample.rfind(b"\n\0")) > 0:
             sample = sample[: (line_end + 2) // 2 * 2]  # In UTF-16, a line ends with two bytes.
         # Tables are not prose, so the library's score for messy text is kept out of it.
@@ -138,7 +138,7 @@ class _TextFile:
                     delimiter=self.separator, newlines_in_values=True, invalid_row_handler=skip_if_empty
                 ),
                 pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
+                    column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.large_string()))
                 ),
             )
         if not excused:
@@ -161,9 +161,3 @@ def _find_top(file: _TextFile) -> tuple[list[list[str]], int, int]:
         titles = []
     line, cells = head[len(titles)]
     return [cells for _, cells in titles], line, len(cells)
-
-
-def _column(cells: pa.ChunkedArray) -> Column:
-    encoded = cells.combine_chunks()
-    values = pd.Index(pd.arrays.ArrowStringArray(encoded.dictionary))
-    return Column("", values, narrowed(encoded.indices.to_numpy(), len(values)), untyped=True)

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Hashable, Iterable
 from datetime import datetime, time
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ _INTEGER = re.compile(r"[+-]?[0-9]{1,100}")
 
 def as_label(value: Any) -> Label:
     """The value as a JSON scalar: itself if it is one, otherwise its text."""
+    if type(value) is str:
+        return value
     if isinstance(value, np.float32 | np.float16 | Decimal):
         value = float(str(value))
     elif isinstance(value, np.number | np.bool_ | np.str_):
@@ -50,6 +53,7 @@ def number_in(text: str) -> Label | None:
     return None
 
 
+@lru_cache(maxsize=1024, typed=True)  # Each label is asked about several times.
 def identity(label: Label, keep_case: bool = False) -> Label:
     """What all spellings of one state have in common."""
     text = " ".join(unicodedata.normalize("NFC", str(label)).translate(_AS_TYPED).split())

@@ -8,6 +8,7 @@ from evo_bn.data.text import Text, contains, matches, replaced
 
 PLAIN_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 
+_NO_WORD = "^[^A-HJ-Za-hj-z]"  # Only infinity starts with a letter.
 _SPACERS = " '’\u00a0\u202f"
 _THOUSANDS = {".": f"[,{_SPACERS}]", ",": f"[.{_SPACERS}]"}
 _UNIT = "[ \u00a0\u202f]?[$€£¥₹%][ \u00a0\u202f]?"
@@ -29,6 +30,8 @@ def parse_numbers(text: Text, decimal: str) -> np.ndarray:
 
 def parse_amounts(text: Text, decimal: str) -> np.ndarray:
     """Like `parse_numbers`, and also $12, 12%, full-width digits, and the negatives (12) and 12-."""
+    if not contains(text, _NO_WORD).any():
+        return np.full(len(text), np.nan)  # The full patterns take long to compile.
     amounts = parse_numbers(text, decimal)
     dressed = np.isnan(amounts)
     if dressed.any() and (dressed := dressed & contains(text, "[$€£¥₹%()０-９]|-$")).any():

@@ -70,15 +70,14 @@ class _Variables:
             for name in chosen
             if name not in excluded
         }
-        self.has_empty_cells = any(column.has_empty_cells() for column in table.columns)
+        self.has_empty_cells = any(column.has_empty_cells for column in table.columns)
 
     def decide(self, table: Table, weights: np.ndarray | None) -> tuple[list[Rule], dict[Label, str]]:
         # Survey weights add no rows, and so neither bins nor states.
         counts = None if self.settings.counts is None else weights
         rules, remarks = [], {}
         for name, wishes in self.wishes.items():
-            column = table.column(name)
-            decision = Decision(column, column.tally(counts), wishes, self.settings)
+            decision = Decision(table.column(name), counts, wishes, self.settings)
             try:
                 rules.append(decision.rule(self.has_empty_cells))
                 remarks[name] = "; ".join(decision.remarks)

@@ -51,7 +51,7 @@ def _from_frame(frame: pd.DataFrame) -> Table:
 def _frame_column(name: Hashable, cells: pd.Series) -> Column:
     try:
         column = Column.of(as_label(name), cells.dt.total_seconds() if cells.dtype.kind == "m" else cells)
-        column.has_empty_cells()  # Makes its text, so that a fault shows here.
+        _ = column.blank  # Makes its text, so that a fault shows here.
     except UnicodeError as error:
         raise InputError(f"Column {name!r} holds text that is not valid Unicode: {error}.") from None
     return column

@@ -1,6 +1,7 @@
 """How one column's cells become state codes, for the training rows and for new ones alike."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, get_args
 
 import numpy as np
@@ -13,6 +14,7 @@ from evo_bn.errors import InputError
 
 UNSEEN = -2
 Kind = Literal["labels", "numbers", "dates"]
+_KINDS = get_args(Kind)
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Rule:
         named = (self.pool_state, self.empty_state, len(self.cuts))
         if not all(type(state) is int and MISSING <= state < len(self.states) for state in named):
             raise InputError(f"The rule for {self.name!r} refers to a state that it does not have.")
-        if self.kind not in get_args(Kind) or not (np.diff(self.cuts) > 0).all():
+        if self.kind not in _KINDS or not all(low < high for low, high in pairwise((-np.inf, *self.cuts))):
             raise InputError(f"The rule for {self.name!r} needs a known kind and rising cuts.")
 
     def codes(self, column: Column, day_first: bool | None = None) -> np.ndarray:
@@ -54,7 +56,7 @@ class Rule:
         codes[column.among(self.markers) | column.blank] = self.empty_state
         # Text is tried as it stands, then as a number: 1,5 finds the state 1.5.
         for read in (column.spellings if self.keep_case else column.labels, column.numbers_or_text):
-            if len(rest := np.flatnonzero(codes == UNSEEN)):
+            if len(rest := (codes == UNSEEN).nonzero()[0]):
                 codes[rest] = self._look_up(read(rest))
         return codes
 

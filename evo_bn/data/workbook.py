@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pandas as pd
+import pyarrow as pa
 
 from evo_bn.data.column import Column
 from evo_bn.data.labels import as_label, listed
@@ -32,9 +32,9 @@ def read_sheet(path: Path, settings: Reading) -> Table:
     if sheet is None or not (rows := _rows(sheet, merges)[settings.skip_rows :]):
         raise InputError("The file is empty.")
     check_width(len(rows[0]))
-    columns = (pd.Series(list(map(_cell_text, cells))) for cells in zip(*rows, strict=True))
+    columns = (pa.array(map(_cell_text, cells), pa.large_string()) for cells in zip(*rows, strict=True))
     notes = (f"Read the sheet {sheet.name!r}, one of {sheets}.",) if sheets > 1 else ()
-    return Table(tuple(Column.of("", cells, untyped=True) for cells in columns), notes)
+    return Table(tuple(Column.of_text(cells.dictionary_encode()) for cells in columns), notes)
 
 
 def _choose(workbook: "CalamineWorkbook", wanted: str | None, merges: bool) -> "CalamineSheet | None":

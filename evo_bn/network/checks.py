@@ -69,6 +69,12 @@ def table_shapes(
     return shapes
 
 
+def table_rows(shapes: Sequence[tuple[int, ...]]) -> tuple[np.ndarray, np.ndarray]:
+    """The start and the width of every row, with the tables laid end to end."""
+    widths = np.repeat([shape[-1] for shape in shapes], [math.prod(shape[:-1]) for shape in shapes])
+    return widths.cumsum() - widths, widths
+
+
 def checked_tables(
     tables: Sequence[Any], shapes: Sequence[tuple[int, ...]], names: Sequence[Hashable]
 ) -> tuple[np.ndarray, ...]:
@@ -84,8 +90,7 @@ def checked_tables(
 
     if not (valid := (cells >= 0) & (cells <= 1 + ROUNDING)).all():
         raise InputError(f"The table of {name_at(valid.argmin())!r} has a value that is not between 0 and 1.")
-    widths = np.repeat([shape[-1] for shape in shapes], [math.prod(shape[:-1]) for shape in shapes])
-    starts = widths.cumsum() - widths
+    starts, widths = table_rows(shapes)
     sums = np.add.reduceat(cells, starts)
     errors = np.abs(sums - 1)
     if errors[worst := errors.argmax()] > ROUNDING:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Literal, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from pydantic import Field, model_validator
 
 from evo_bn.data.dataset import MISSING, Dataset
 from evo_bn.errors import InputError
+from evo_bn.network.checks import table_rows
 from evo_bn.settings import Settings
 
 
@@ -38,13 +40,24 @@ def cell_numbers(codes: np.ndarray, variables: Sequence[int], shape: Sequence[in
     return cells.astype(np.intp)
 
 
-def fit_table(dataset: Dataset, family: Sequence[int], shape: Sequence[int], fitting: Fitting) -> np.ndarray:
-    """The table of the family's last member, from the rows in which all its members are observed."""
+def fit_tables(
+    dataset: Dataset, parents: Sequence[Sequence[int]], shapes: Sequence[tuple[int, ...]], fitting: Fitting
+) -> list[np.ndarray]:
+    """Each variable's table, flat. They are normalised end to end, which spares calls to NumPy."""
+    counts = [_counts(dataset, [*own, v], shapes[v]) for v, own in enumerate(parents)]
+    sizes = list(map(len, counts))
+    cells = np.concatenate(counts) + np.repeat(list(map(fitting.pseudocount, sizes)), sizes)
+    starts, widths = table_rows(shapes)
+    totals = np.add.reduceat(cells, starts)
+    cells += (totals == 0).repeat(widths)  # A row without data is uniform.
+    cells /= np.where(totals == 0, widths, totals).repeat(widths)
+    return [cells[start:stop] for start, stop in pairwise([0, *accumulate(sizes)])]
+
+
+def _counts(dataset: Dataset, family: list[int], shape: Sequence[int]) -> np.ndarray:
+    """From the rows in which all the family's members are observed."""
     cells, weights = cell_numbers(dataset.codes, family, shape), dataset.weights
     if not dataset.complete:
-        complete = (dataset.codes[list(family)] != MISSING).all(axis=0)
+        complete = (dataset.codes[family] != MISSING).all(axis=0)
         cells, weights = cells[complete], None if weights is None else weights[complete]
-    size = math.prod(shape)
-    counts = np.bincount(cells, weights, size).reshape(shape) + fitting.pseudocount(size)
-    totals = counts.sum(axis=-1, keepdims=True)
-    return np.divide(counts, totals, out=np.full(shape, 1 / shape[-1]), where=totals > 0)
+    return np.bincount(cells, weights, math.prod(shape))

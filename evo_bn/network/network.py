@@ -17,7 +17,7 @@ from evo_bn.data.table import Source
 from evo_bn.errors import InputError
 from evo_bn.network import checks, inference
 from evo_bn.network.divergence import kl_divergence
-from evo_bn.network.fitting import Fitting, fit_table
+from evo_bn.network.fitting import Fitting, fit_tables
 from evo_bn.network.flat import Flat, flatten
 from evo_bn.network.labels import Labels, encode_evidence, encode_rows
 from evo_bn.network.marginals import Marginals
@@ -72,7 +72,7 @@ class Network:
     ) -> Self:
         """Estimate tables for `arcs`, pairs of names, over all columns. `settings` are those of `Fitting`."""
         fitting = Fitting(**settings)
-        dataset = data if isinstance(data, Dataset) else Dataset(data)
+        dataset = data if isinstance(data, Dataset) else Dataset.unpacked(data)
         variables = Labels(dataset.names, "variable")
         parent_sets: list[set[int]] = [set() for _ in dataset.names]
         for arc in getattr(arcs, "edges", arcs):
@@ -81,7 +81,7 @@ class Network:
             parent_sets[variables.index(arc[1])].add(variables.index(arc[0]))
         parents = [sorted(own) for own in parent_sets]
         shapes = checks.table_shapes(dataset.names, dataset.states, parents)
-        tables = [fit_table(dataset, [*own, v], shapes[v], fitting) for v, own in enumerate(parents)]
+        tables = fit_tables(dataset, parents, shapes, fitting)
         return cls(dataset.names, dataset.states, parents, tables, dataset.recipe)
 
     @staticmethod
