@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evo_bn.data.dataset import MISSING, Dataset
+from evo_bn.data.dates import AmbiguousDate
 from evo_bn.data.labels import counted
 from evo_bn.errors import InputError, unknown
 
@@ -62,12 +63,22 @@ def encode_evidence(network: "Network", evidence: Mapping[Any, Any]) -> dict[int
         variable = network.index(name)
         code = Labels(network.states[variable], "state").find(value)
         if code is None and pd.api.types.is_scalar(value):
-            cell = pd.DataFrame({network.names[variable]: [value]})
-            code = int(network.recipe.apply(cell).codes[variable, 0])
+            code = _raw_code(network, variable, value)
         if code is None or code == MISSING:
             raise unknown(f"state of {name!r}:", value, network.states[variable])
         codes[variable] = code
     return codes
+
+
+def _raw_code(network: "Network", variable: int, value: object) -> int:
+    name = network.names[variable]
+    try:
+        return int(network.recipe.apply(pd.DataFrame({name: [value]})).codes[variable, 0])
+    except AmbiguousDate:
+        raise InputError(
+            f"The date {value!r} for {name!r} may start with the day or the month. "
+            "Write it as year-month-day, like 2024-01-31."
+        ) from None
 
 
 def encode_rows(network: "Network", rows: "Rows") -> NewRows:

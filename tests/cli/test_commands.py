@@ -75,6 +75,18 @@ def test_query_prints_the_posterior(run):
     assert "two values" in run("query asia lung --given smoke=yes --given smoke=no", status=2).err
 
 
+def test_query_reads_a_date_as_the_training_column_did_or_advises_iso(run, tmp_path):
+    days = pd.date_range("2024-01-01", "2024-03-31")
+    for name, spelling in {"iso": "%Y-%m-%d", "dotted": "%d.%m.%Y"}.items():
+        rows = pd.DataFrame({"joined": days.strftime(spelling), "month": days.month_name()})
+        Network.fit(rows, [("joined", "month")]).save(tmp_path / f"{name}.json")
+    february = run(f"query {tmp_path}/iso.json month --given joined=2024-02-01").out
+    assert february != run(f"query {tmp_path}/iso.json month --given joined=2024-01-02").out
+    assert run(f"query {tmp_path}/dotted.json month --given joined=01.02.2024").out == february
+    advice = run(f"query {tmp_path}/iso.json month --given joined=01.02.2024", status=2).err
+    assert "2024-01-31" in advice and "day_first" not in advice
+
+
 def test_predict_gives_a_row_for_each_row(run):
     Path("new.csv").write_text("smoke,either\nyes,\nno,no\nmaybe,no\n")
     shown = run("predict asia new.csv --target lung --probabilities")
