@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 _MOST_SCORES, _MOST_SHARES = 400, 50  # points per series
+_CHILDREN_PER_POINT = 10  # of each operator, on average
 _PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#5b3f99"),
     *("#8c6d31", "#222222", "#9aa813", "#8a949e", "#b2182b", "#17becf", "#f781bf"),
@@ -38,15 +39,24 @@ def convergence_chart(history: pd.DataFrame) -> Chart:
 
 
 def operator_charts(history: pd.DataFrame) -> list[Chart]:
-    """Long runs are averaged over stretches of generations, since a single one has few children."""
-    numbers = _numbers(history)
-    stretch = max(1, -(-len(numbers) // _MOST_SHARES))
-    means = numbers.groupby(numbers.index // stretch * stretch).mean()
-    charts = []
+    """Generations are averaged in stretches, since a single one may give an operator just one child."""
+    numbers, charts = _numbers(history), []
     for measure, title in OPERATOR_MEASURES.items():
-        names = {name: name.partition("_")[2] for name in means if str(name).startswith(f"{measure}_")}
-        charts.append(Chart(title, _series(means[list(names)].rename(columns=names)), True))
+        if names := {name: name.partition("_")[2] for name in numbers if str(name).startswith(f"{measure}_")}:
+            shares = numbers[list(names)].rename(columns=names).dropna(how="all")
+            points = _MOST_SHARES
+            if measure != "weight":  # Weights are exact; the other shares are estimates.
+                supported = np.max(numbers.get("children", 0)) // (_CHILDREN_PER_POINT * len(names))
+                points = int(np.clip(supported, 2, points))
+            charts.append(Chart(title, _series(_averaged(shares, points)), True))
     return [chart for chart in charts if chart.series]
+
+
+def _averaged(shares: pd.DataFrame, points: int) -> pd.DataFrame:
+    """The means over at most `points` equal stretches, each placed at its middle generation."""
+    stretches = np.arange(len(shares)) * points // max(len(shares), 1)
+    middles = shares.index.to_series().groupby(stretches).mean()
+    return shares.groupby(stretches).mean().set_axis(middles)
 
 
 def _numbers(history: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,8 @@ from collections import Counter
 from itertools import combinations
 from xml.etree import ElementTree
 
+import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
@@ -12,6 +14,7 @@ import evo_bn
 from evo_bn import Cpdag, Network
 from evo_bn.graph import layout
 from evo_bn.graph.picture import picture_of
+from evo_bn.report.charts import operator_charts
 from evo_bn.report.subject import information
 
 
@@ -67,6 +70,16 @@ def test_a_notebook_gets_well_formed_svg(hostile):
         assert Counter(group.get("class") for group in groups)["edge arc"] == len(hostile.cpdag.arcs)
         titles = [group[0].text for group in groups if group.get("class") == "node"]
         assert titles == [name.replace("\x01", " ") for name in hostile.nodes]
+
+
+@pytest.mark.parametrize(("children", "points"), [(0, 2), (2, 6), (1000, 30)])
+def test_ratios_are_averaged_until_each_point_has_enough_children(children, points):
+    flicker = [math.nan] + [0.0, 0.0, 1.0] * 10
+    history = pd.DataFrame({"children": np.arange(31) * children, "weight_a": 1.0, "success_a": flicker})
+    (weight,), (success,) = (chart.series for chart in operator_charts(history))
+    assert weight.x.tolist() == list(range(31))
+    assert success.y == pytest.approx(np.reshape(flicker[1:], (points, -1)).mean(axis=1))
+    assert success.x == pytest.approx(np.arange(1, 31).reshape(points, -1).mean(axis=1))
 
 
 def test_plots_are_figures_that_render(hostile):
