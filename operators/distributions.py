@@ -46,10 +46,14 @@ class Fixed(Distribution):
     def begin(self, operators: Sequence[str]) -> State:
         for name in sorted(self.weights.keys() - set(operators)):
             raise unknown("operator in the weights", name, operators)
-        weights = np.array([self.weights.get(name, 1.0) for name in operators])
-        if not weights.any():
-            raise InputError("At least one operator needs a weight above 0.")
-        return {"weights": weights / weights.sum()}
+        return {"weights": _shares(self.weights, operators)}
+
+
+def _shares(weights: dict[str, float], operators: Sequence[str]) -> Array:
+    listed = np.array([weights.get(name, 1.0) for name in operators])
+    if not listed.any():
+        raise InputError("At least one operator needs a weight above 0.")
+    return listed / listed.sum()
 
 
 class Floored(Distribution):
@@ -61,18 +65,23 @@ class Adaptive(Floored):
 
     credit: Literal["survival", "improvement"] = "survival"
     rate: Rate = 0.1  # how much of the past a generation forgets
+    # Relative first weights, which also divide the floor. They may name operators that a run leaves out.
+    prior: dict[str, Annotated[Amount, Field(gt=0)]] = Field(default={})
 
     def begin(self, operators: Sequence[str]) -> State:
-        return super().begin(operators) | {
-            name: np.zeros(len(operators)) for name in ("reward", "cost", "draws")
-        }
+        from evo_bn.operators.registry import OPERATORS  # which imports this module
+
+        for name in sorted(self.prior.keys() - {*operators, *OPERATORS.names()}):
+            raise unknown("operator in the prior", name, operators)
+        shares = {name: _shares(self.prior, operators) for name in ("weights", "prior")}
+        return shares | {name: np.zeros(len(operators)) for name in ("reward", "cost", "draws")}
 
     def floored(self, state: State, weights: Array) -> Array:
-        """The floor gives each operator the same cost, so that a dear one cannot take most of a run."""
+        """The floor is shared out by cost, so that a dear operator cannot take most of a run."""
         # A fraction of an average child stands in for an operator that has not been drawn lately.
         average = state["cost"].sum() / state["draws"].sum()
-        cheapness = (state["draws"] + 0.3) / (state["cost"] + 0.3 * average)
-        return self.floor * cheapness / cheapness.sum() + (1 - self.floor) * weights
+        shares = state["prior"] * (state["draws"] + 0.3) / (state["cost"] + 0.3 * average)
+        return self.floor * shares / shares.sum() + (1 - self.floor) * weights
 
     def quality(self, state: State, children: Sequence[Individual], survived: Array) -> Array:
         """Credit the children to their operators, and return the qualities, scaled so that the best is 1."""

@@ -18,7 +18,7 @@ from evo_bn.search.monitor import Monitor
 from evo_bn.search.workers.pool import HALT
 
 # The first children get a quick climb, which reaches a good network sooner.
-_QUICK_CHILDREN = 40
+_QUICK_CHILDREN = 80
 
 
 @dataclass(frozen=True)

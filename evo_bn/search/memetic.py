@@ -24,6 +24,9 @@ from evo_bn.search.monitor import Monitor
 OPERATORS = (*CHICKERING, "orphan", "isolate", "flip", "order_crossover")
 Effort = Annotated[float, Field(gt=0)]
 
+# A climb mends a missing or turned arc in new ways, but mostly just undoes an added one.
+_PRIOR = {"delete_d": 3, "reverse_d": 3, "delete_u": 2, "orphan": 2, "insert_u": 0.5, "order_crossover": 0.3}
+_DISTRIBUTION = {"name": "pursuit", "credit": "improvement", "floor": 0.8, "prior": _PRIOR}
 _PATIENCE, _EFFORT = 1.0, 2.0
 # A time limit says that the user will wait.
 _PATIENCE_WITH_TIME_LIMIT = 40.0
@@ -38,7 +41,7 @@ class Memetic(Evolutionary):
     population: PositiveInt = 8
     brood: PositiveInt = 16  # children per generation, after the first few
     operators: Annotated[tuple[AnyOperator, ...], Field(min_length=1, default=OPERATORS)]
-    distribution: Annotated[AnyDistribution, Field(default={"name": "pursuit", "credit": "improvement"})]
+    distribution: Annotated[AnyDistribution, Field(default=_DISTRIBUTION)]
     initialiser: Annotated[AnyInitialiser, Field(default="empty")]
     merge: bool = True  # after each brood, gather the population's better families in one individual
     escapes: tuple[Escape, ...] = ("restart", "anneal")  # what it tries, in turn, when it stalls
@@ -70,7 +73,7 @@ class Memetic(Evolutionary):
 
     def _brood(self, population: Sequence[Individual], monitor: Monitor) -> int:
         """Early gains are frequent, and small broods build on each of them sooner."""
-        return min(2 * len(monitor.logbook), self.brood)
+        return min((len(monitor.logbook) + 3) // 2, self.brood)
 
     def _finished(self, variables: int, unit: float, monitor: Monitor) -> str | None:
         history, timed = monitor.logbook, monitor.time_limit is not None

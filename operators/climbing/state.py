@@ -24,7 +24,7 @@ class Depth(NamedTuple):
     greedy: bool = True  # whether families are refitted best first, or else in random order
 
 
-QUICK = Depth(reach=1, share=0.0, varied=False, probes=0)
+QUICK = Depth(reach=0, share=0.0, varied=False, probes=0)
 THOROUGH = Depth(reach=2, share=0.5, varied=True, probes=8)
 
 
