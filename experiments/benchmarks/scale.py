@@ -14,7 +14,7 @@ from pathlib import Path
 import peers
 from baselines import FOLDER
 
-from evo_bn import EP, Dataset, Network, learn, score
+from evo_bn import EP, Dataset, Memetic, Network, learn, score
 
 
 def sampled(name: str, rows: int) -> tuple[Network, Dataset]:
@@ -44,6 +44,19 @@ def command_line(rows: int) -> str:
     return f"{seconds:.1f} s; PyBNesian's hill climb alone {peers.pybnesian_hc(frame).seconds:.1f} s"
 
 
+def long_run(name: str, seconds: int, cache_megabytes: int) -> str:
+    dataset, before = sampled(name, 10_000)[1], peak_gigabytes()
+    algorithm = Memetic(patience=1e9)
+    result = learn(dataset, algorithm=algorithm, time_limit=seconds, cache_megabytes=cache_megabytes)
+    return f"{result.stop_reason}; {before:.2f} GB before the run, cache limit {cache_megabytes} MB"
+
+
+def peak_gigabytes() -> float:
+    """Of this process, or of a command that it ran."""
+    who = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    return max(resource.getrusage(one).ru_maxrss for one in who) / 2**20
+
+
 CASES = {
     **{f"alarm-1e{power}": partial(default_run, "alarm", 10**power) for power in (4, 5, 6, 7)},
     **{name: partial(default_run, name, 10_000) for name in ("andes", "mildew", "munin")},
@@ -53,6 +66,7 @@ CASES = {
     },
     "munin-truth": partial(past_the_truth, "munin"),
     "command-1e6": partial(command_line, 10**6),
+    "ten-minutes": partial(long_run, "andes", 600, 128),
 }
 
 
@@ -64,7 +78,7 @@ def main() -> None:
     for algorithm in ("memetic", "ep"):  # loads the kernels
         default_run("asia", 100, algorithm=algorithm, time_limit=0.3)
     outcome = CASES[names[0]]()
-    print(f"{names[0]}: {outcome}; peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB")
+    print(f"{names[0]}: {outcome}; peak {peak_gigabytes():.2f} GB")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@
 
     speed    time to the best peer's score, and the default run
     seeds    how many default runs of ten reach the best known score
-    minute   the score after 60 seconds
+    minute   the time to the best known score, or the score after 60 seconds
     unseen   like speed, on tables without stored targets
     ep       ten seeds of the paper's best setting
 
@@ -105,12 +105,10 @@ def reaching_best_known(name: str) -> dict[str, float]:
 
 
 def after_a_minute(name: str) -> dict[str, float]:
-    result, seconds = ours(Dataset(read(name)), time_limit=60)
-    return {
-        "score": result.score,
-        "− best known": result.score - TARGETS.best_known[name],
-        "seconds": seconds,
-    }
+    """A run ends early when it reaches the best known score."""
+    dataset, best = Dataset(read(name)), TARGETS.best_known[name]
+    result, seconds = ours(dataset, time_limit=60, target_score=best - ROUNDING)
+    return {"− best known": result.score - best, "seconds": seconds}
 
 
 def papers_setting(name: str) -> dict[str, float]:
