@@ -5,7 +5,7 @@ import numpy as np
 from evo_bn.bits import add, after, assign, fill, intersect, nth_member, remove, size, subtract, unite
 from evo_bn.chance import below
 from evo_bn.graph.constraints import permits
-from evo_bn.jit import kernel
+from evo_bn.jit import helper
 from evo_bn.operators.climbing.refit import refit
 from evo_bn.operators.climbing.shift import acyclic_parents
 from evo_bn.operators.climbing.state import Climb
@@ -13,7 +13,7 @@ from evo_bn.primitives import stack_words
 from evo_bn.scores.local import Scoring
 
 
-@kernel
+@helper
 def probe(scoring: Scoring, climb: Climb, tries: int) -> bool:
     """Give random variables a parent of one of their children, perhaps for one of their own, and refit.
 

@@ -31,7 +31,12 @@ THOROUGH = Depth(reach=2, share=0.5, varied=True, probes=8)
 class Climb(NamedTuple):
     """Sets are uint64 rows, one per variable unless said otherwise."""
 
-    constraints: Constraints  # its own copy, which tightens while a mutation is held
+    given: Constraints
+    constraints: Constraints  # a copy, which tightens while a mutation is held
+    origin: Array  # the parent's families
+    home: Array  # float64 [1]: the parent's score, or infinity if the child is a copy
+    mutated: Array  # one set: the variables whose families differed from the parent's
+    ascent: Array  # int64 [1]: which one is under way
     parents: Array
     local: Array  # float64 [variable]
     children: Array
@@ -55,9 +60,14 @@ class Climb(NamedTuple):
 def new_climb(constraints: Constraints) -> Climb:
     variables, words = constraints.allowed.shape
     return Climb(
+        given=constraints,
         constraints=constraints._replace(
             allowed=constraints.allowed.copy(), required=constraints.required.copy()
         ),
+        origin=empty_rows(variables),
+        home=np.zeros(1),
+        mutated=np.zeros(words, np.uint64),
+        ascent=np.zeros(1, np.int64),
         parents=empty_rows(variables),
         local=np.zeros(variables),
         children=empty_rows(variables),
