@@ -53,9 +53,12 @@ class Improve:
         origins = np.frombuffer(joined, np.uint64).reshape(graphs.shape)
         seeds = self.rng.bit_generator.random_raw(len(children)).tolist()
         tasks = list(zip(graphs, scores_of(children), origins, seeds, strict=True))
-        parents, scores, work = zip(*map(partial(_improve, self.problem, depth, limits), tasks), strict=True)
-        set_graphs(children, np.array(parents), np.array(scores))
-        for child, requested in zip(children, work, strict=True):
+        # Large changes take longest to mend. With them first, the workers finish together.
+        order = np.bitwise_count(graphs ^ origins).sum(axis=(1, 2)).argsort()[::-1].tolist()
+        outcomes = map(partial(_improve, self.problem, depth, limits), [tasks[at] for at in order])
+        parents, scores, work = zip(*outcomes, strict=True)
+        set_graphs(ordered := [children[at] for at in order], np.array(parents), np.array(scores))
+        for child, requested in zip(ordered, work, strict=True):
             child.work += requested
         return children
 

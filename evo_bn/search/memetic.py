@@ -39,7 +39,7 @@ class Memetic(Evolutionary):
     """
 
     population: PositiveInt = 8
-    brood: PositiveInt = 16  # children per generation, after the first few
+    brood: PositiveInt | None = None  # children per generation, after the first few
     operators: Annotated[tuple[AnyOperator, ...], Field(min_length=1, default=OPERATORS)]
     distribution: Annotated[AnyDistribution, Field(default=_DISTRIBUTION)]
     initialiser: Annotated[AnyInitialiser, Field(default="empty")]
@@ -49,10 +49,12 @@ class Memetic(Evolutionary):
     effort: Effort | None = None  # stop after this much work since the first climb
 
     def equip(self, toolbox: Toolbox) -> None:
-        escapes, adapt = Escapes(toolbox, self.escapes, self.brood), toolbox.adapt
+        # On a wide table more children change separate places, and a large brood keeps workers busy.
+        brood = self.brood or min(max(toolbox.problem.variables // 4, 16), 64)
+        escapes, adapt = Escapes(toolbox, self.escapes, brood), toolbox.adapt
         toolbox.register("immigrants", self._immigrants, toolbox, escapes)
         toolbox.register("adapt", lambda *generation: {"heat": escapes.heat, **adapt(*generation)})
-        toolbox.register("brood", self._brood)
+        toolbox.register("brood", _growing_brood, brood)
         toolbox.register("improve", Improve(toolbox.problem, toolbox.rng))
         toolbox.register("survive", escapes.survive, partial(keep_distinct, k=self.population))
         toolbox.register(
@@ -71,10 +73,6 @@ class Memetic(Evolutionary):
             return escaping
         return _merged(toolbox, population) if self.merge and not monitor.logbook[-1]["immigrants"] else []
 
-    def _brood(self, population: Sequence[Individual], monitor: Monitor) -> int:
-        """Early gains are frequent, and small broods build on each of them sooner."""
-        return min((len(monitor.logbook) + 3) // 2, self.brood)
-
     def _finished(self, variables: int, unit: float, monitor: Monitor) -> str | None:
         history, timed = monitor.logbook, monitor.time_limit is not None
         found = history[bisect_left(history, monitor.best, key=lambda row: row["best"])]
@@ -86,6 +84,11 @@ class Memetic(Evolutionary):
         ):
             return "effort"
         return self.finished(monitor)
+
+
+def _growing_brood(full: int, population: Sequence[Individual], monitor: Monitor) -> int:
+    """Early gains are frequent, and small broods build on each of them sooner."""
+    return min((len(monitor.logbook) + 3) // 2, full)
 
 
 def _unit_of_work(problem: Problem) -> float:
