@@ -1,7 +1,8 @@
-"""What a memetic search does when it stalls: it anneals or starts afresh, and then rejoins its best.
+"""What a memetic search does when it stalls: it anneals, crosses the result with its best, and starts afresh.
 
 Annealing crosses many low barriers, and a fresh start finds other orders of the best connected variables.
-Which of them pays differs from table to table. All state is read from the history, so a run can be resumed.
+Good networks from different starts are each better in some region, which a graft can carry over.
+All state is in the history and the toolbox's `elders`, so a run can be resumed.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,17 +13,17 @@ from deap.base import Toolbox
 
 from evo_bn.operators.crossovers import Graft
 from evo_bn.operators.individual import Individual, fitness_of, graphs_of, scores_of, set_graphs
-from evo_bn.operators.selection import keep_best
+from evo_bn.operators.selection import keep_best, keep_distinct
 from evo_bn.search.snapshot import Row
 
 Escape = Literal["anneal", "restart"]
 Survive = Callable[[Sequence[Individual], Sequence[Individual]], list[Individual]]
 
 # In children per arc of the best network, which has at least `_FEWEST_ARCS` for this purpose.
-_STALL, _RIVALS_STALL, _ANNEALING = 0.6, 0.3, 3.0
+_STALL, _ANNEALING, _GRAFTS = 0.3, 2.0, 0.25
 _FEWEST_ARCS = 100
 _HOTTEST = 2.5  # the first temperature, in median losses of a child
-_GRAFTS = 24
+_ELDERS = 3
 
 
 class Escapes:
@@ -32,21 +33,24 @@ class Escapes:
 
     def immigrants(self, population: list[Individual], history: Sequence[Row]) -> list[Individual] | None:
         """Begin, continue or end an escape. None if the generation is an ordinary one."""
-        toolbox = self._toolbox
+        toolbox, kinds = self._toolbox, self._kinds
         (leader,), champion = keep_best(population, (), 1), toolbox.hall[0]
         arcs = max(int(np.bitwise_count(champion.parents).sum()), _FEWEST_ARCS)
         self.heat = max(history[-1]["heat"] - self._brood / (_ANNEALING * arcs), 0.0)
         if self.heat:
             return []
-        stalled = _children_without_change(history) / arcs
-        if leader.fitness < champion.fitness and stalled >= _RIVALS_STALL:
-            return self._reunion(champion, leader)
-        if stalled < _STALL or not self._kinds:
+        if not kinds or _children_without_change(history) < _STALL * arcs:
             return None
-        begun = sum(row["restarted"] or row["heat"] == 1 for row in history[1:])
-        if self._kinds[begun % len(self._kinds)] == "anneal":
+        last = next(filter(None, map(_event, reversed(history))))
+        donors = [one for one in (*toolbox.elders, leader) if one.fitness < champion.fitness]
+        anneals_first = last == "restart" and "anneal" in kinds
+        if donors and last != "reunion" and not anneals_first:
+            toolbox.elders = keep_distinct((), donors, _ELDERS)
+            return self._reunion(champion, donors, int(_GRAFTS * arcs))
+        if anneals_first or "restart" not in kinds:
             population[:], self.heat = [leader], 1.0
             return []
+        toolbox.elders = [*toolbox.elders[:_ELDERS], champion]
         population.clear()
         return [toolbox.individual()]
 
@@ -72,23 +76,27 @@ class Escapes:
         moved.fitness.values = toolbox.evaluate(moved)
         return moved
 
-    def _reunion(self, champion: Individual, rival: Individual) -> list[Individual]:
-        """The run's best individual, and its crosses with the end of an escape that fell short of it."""
+    def _reunion(self, champion: Individual, donors: Sequence[Individual], grafts: int) -> list[Individual]:
+        """The run's best individual, and its crosses with the ends of escapes that fell short of it."""
         toolbox = self._toolbox
-        children = [toolbox.clone(champion) for _ in range(_GRAFTS)]
+        children = [toolbox.clone(champion) for _ in range(grafts)]
         graphs = graphs_of(children)
-        Graft().attempt(toolbox.problem, graphs, graphs_of([rival] * _GRAFTS), toolbox.rng)
-        # As the rival's child, the champion gets the places in which the rival is better.
-        adopted = toolbox.clone(rival)
-        set_graphs([*children, adopted], np.concatenate([graphs, graphs_of([champion])]))
-        return [*children, adopted, toolbox.clone(champion)]
+        Graft().attempt(toolbox.problem, graphs, np.resize(graphs_of(donors), graphs.shape), toolbox.rng)
+        # As a donor's child, the champion gets the places in which that donor is better.
+        adopted = [toolbox.clone(donor) for donor in donors]
+        set_graphs([*children, *adopted], np.concatenate([graphs, graphs_of([champion] * len(adopted))]))
+        return [*children, *adopted, toolbox.clone(champion)]
+
+
+def _event(row: Row) -> Escape | Literal["reunion"] | None:
+    if row["restarted"]:
+        return "restart"
+    return "anneal" if row["heat"] else "reunion" if row["immigrants"] > 1 else None
 
 
 def _children_without_change(history: Sequence[Row]) -> int:
     """Since the population's best score last changed, or an escape left it there."""
     at = len(history) - 1
-    while at and history[at - 1]["leader"] == (row := history[at])["leader"]:
-        if row["restarted"] or row["heat"]:
-            break
+    while at and history[at - 1]["leader"] == history[at]["leader"] and not _event(history[at]):
         at -= 1
     return history[-1]["children"] - history[at]["children"]

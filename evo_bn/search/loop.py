@@ -53,7 +53,7 @@ class Evolution(Engine):
 
     def __init__(self, toolbox: Toolbox, monitor: Monitor) -> None:
         super().__init__(toolbox.problem, monitor)
-        self.toolbox, toolbox.hall = toolbox, self.hall
+        self.toolbox, toolbox.hall, toolbox.elders = toolbox, self.hall, []
         self.population: list[Individual] = []
 
     def step(self) -> None:
@@ -73,11 +73,12 @@ class Evolution(Engine):
     def snapshots(self) -> list[Snapshot]:
         toolbox = self.toolbox
         state = {name: values.copy() for name, values in toolbox.variation.state.items()}
-        return [Snapshot(self.population[:], self.hall.items[:], toolbox.rng.bit_generator.state, state)]
+        rng = toolbox.rng.bit_generator.state
+        return [Snapshot(self.population[:], self.hall.items[:], rng, state, toolbox.elders[:])]
 
     def restore(self, snapshots: Sequence[Snapshot]) -> None:
         (snapshot,) = snapshots
-        self.population = list(snapshot.population)
+        self.population, self.toolbox.elders = list(snapshot.population), list(snapshot.elders)
         self.hall.restore(snapshot.hall)
         self.toolbox.rng.bit_generator.state = snapshot.rng
         self.toolbox.variation.state |= {name: kept.copy() for name, kept in snapshot.distribution.items()}

@@ -44,7 +44,7 @@ class Memetic(Evolutionary):
     distribution: Annotated[AnyDistribution, Field(default=_DISTRIBUTION)]
     initialiser: Annotated[AnyInitialiser, Field(default="empty")]
     merge: bool = True  # after each brood, gather the population's better families in one individual
-    escapes: tuple[Escape, ...] = ("restart", "anneal")  # what it tries, in turn, when it stalls
+    escapes: tuple[Escape, ...] = ("anneal", "restart")  # what it may try when it stalls
     patience: Effort | None = None  # stop after this much work without a better score
     effort: Effort | None = None  # stop after this much work since the first climb
 

@@ -23,6 +23,7 @@ class Snapshot:
     hall: Sequence[Individual]
     rng: Mapping[str, Any]  # the bit generator's state
     distribution: State
+    elders: Sequence[Individual] = ()  # kept from before a restart, to cross with
     # Only an island has a history and an end of its own.
     history: Sequence[Row] = ()
     stop_reason: str | None = None
@@ -31,6 +32,7 @@ class Snapshot:
         return vars(self) | {
             "population": [_stored(individual) for individual in self.population],
             "hall": [_stored(individual) for individual in self.hall],
+            "elders": [_stored(individual) for individual in self.elders],
             "distribution": {name: values.tolist() for name, values in self.distribution.items()},
         }
 
@@ -41,6 +43,7 @@ class Snapshot:
             [_restored(individual, problem) for individual in stored["hall"]],
             stored["rng"],
             {name: np.array(values, float) for name, values in stored["distribution"].items()},
+            [_restored(individual, problem) for individual in stored["elders"]],
             stored["history"],
             stored["stop_reason"],
         )
