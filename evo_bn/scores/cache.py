@@ -1,4 +1,4 @@
-"""Caches of fixed size that threads share without locks.
+"""Caches of limited size that threads share without locks.
 
 Every entry carries a check word made from its key and contents. An entry that was evicted, or torn by
 two writers, fails the check and is computed again, so a cache never changes a result.
@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from evo_bn.chance import scramble
-from evo_bn.jit import Array, helper
+from evo_bn.jit import Array, helper, kernel
 from evo_bn.memory import reserve
 from evo_bn.primitives import float_as_word, word_as_float
 
 _PROBES = 4
+_FIXED_BITS = 16  # of a slot's number. The higher ones come from the check word, so that a table can grow.
 Key = tuple[Array, Array]
 
 
@@ -25,12 +26,38 @@ class Cache(NamedTuple):
 
 
 def new_cache(variables: int, megabytes: float) -> Cache:
-    budget = int(megabytes * 2**20)
     # A table far larger than the problem would spend a short run on page faults.
-    slots = min(budget // 4 // 16, max(128 * variables**2, 1 << 16))
-    numbers = np.zeros((1 << max(slots // _PROBES, 1).bit_length() + 1, 2), np.uint64)
-    rows = max((budget - numbers.nbytes) // (8 * (variables + 1)), 1)
+    most, wanted = _most_slots(megabytes), _power_of_two(max(64 * variables**2, 1 << _FIXED_BITS))
+    rows = max(int(megabytes * 2**20 - 16 * most) // (8 * (variables + 1)), 1)
+    numbers = np.zeros((min(wanted, most), 2), np.uint64)
     return Cache(numbers, reserve((rows, variables + 1), np.uint64), np.zeros(1, np.int64))
+
+
+def with_room(cache: Cache, megabytes: float) -> Cache:
+    """The cache itself, or a copy with more slots for numbers if half are taken and the limit allows."""
+    slots, sample = min(4 * len(cache.numbers), _most_slots(megabytes)), cache.numbers[:1024, 0]
+    if slots == len(cache.numbers) or 2 * np.count_nonzero(sample) < len(sample):
+        return cache
+    _spread(cache.numbers, numbers := np.zeros((slots, 2), np.uint64))
+    return cache._replace(numbers=numbers)
+
+
+def _most_slots(megabytes: float) -> int:
+    """Numbers get up to a quarter of the memory."""
+    return _power_of_two(max(int(megabytes * 2**20) // 4 // 16, _PROBES))
+
+
+def _power_of_two(at_most: int) -> int:
+    return 1 << at_most.bit_length() - 1
+
+
+@kernel
+def _spread(numbers: Array, larger: Array) -> None:
+    for slot in range(len(numbers)):
+        check, value = numbers[slot, 0], numbers[slot, 1]
+        if check:
+            new = _first_slot(larger, (np.uint64(slot), check ^ value)) + slot % _PROBES
+            larger[new, 0], larger[new, 1] = check, value
 
 
 @helper
@@ -47,7 +74,8 @@ def key_of(variables: Array, tag: float) -> Key:
 
 @helper
 def _first_slot(numbers: Array, key: Key) -> int:
-    return int(np.int64(key[0] & np.uint64(len(numbers) - _PROBES)))
+    slot = (key[0] & np.uint64((1 << _FIXED_BITS) - 1)) | (key[1] << np.uint64(_FIXED_BITS))
+    return int(np.int64(slot & np.uint64(len(numbers) - _PROBES)))
 
 
 @helper

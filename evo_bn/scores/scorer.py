@@ -3,6 +3,7 @@
 import ctypes
 import math
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
@@ -18,13 +19,14 @@ from evo_bn.graph.encoding import Names
 from evo_bn.jit import Array, kernel
 from evo_bn.primitives import Callback
 from evo_bn.scores.base import Score
-from evo_bn.scores.cache import new_cache
+from evo_bn.scores.cache import new_cache, with_room
 from evo_bn.scores.families import count_family
 from evo_bn.scores.formula import link
 from evo_bn.scores.local import IN_PYTHON, Addresses, Formula, Scoring, local_score
 from evo_bn.scores.terms import new_terms
 
 CACHE_MEGABYTES = 512.0
+_GROWTH_INTERVAL = 0.02  # seconds between looks at how full the cache is
 Answer = TypeVar("Answer")
 
 
@@ -37,6 +39,7 @@ class Scorer:
         self.token = uuid.uuid4().int  # shared with its copies on workers; marks the individuals it scored
         self._packed = dataset.packed
         self._cache = new_cache(self.variables, cache_megabytes)
+        self._growth_due = time.monotonic() + _GROWTH_INTERVAL
         self._threads = threading.local()
         self._bridge = bridge = _Bridge(dataset, score, self._threads)
         self._callback = Callback(bridge.answer)
@@ -56,6 +59,9 @@ class Scorer:
 
     def run(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         """Call a kernel whose first argument is a `Scoring`, and raise what a score in Python raised."""
+        if (now := time.monotonic()) > self._growth_due:
+            self._growth_due = math.inf  # other threads go on with the old table meanwhile
+            self._cache, self._growth_due = with_room(self._cache, self._megabytes), now + _GROWTH_INTERVAL
         answer = function(self._scoring(), *arguments)
         if self._bridge.failure:
             raise self._bridge.failure
@@ -91,6 +97,8 @@ class Scorer:
             self._threads.scoring = link(
                 Scoring(packed, self._formula, self._cache, *spaces, *counters, Addresses())
             )
+        if self._threads.scoring.cache is not self._cache:
+            self._threads.scoring = self._threads.scoring._replace(cache=self._cache)
         return self._threads.scoring
 
 
