@@ -73,6 +73,15 @@ def key_of(variables: Array, tag: float) -> Key:
 
 
 @helper
+def key_with(key: Key, words: Array) -> Key:
+    """A key for a set in words of bits, and for whatever `key` stood for."""
+    place, check = key
+    for index in range(len(words)):
+        place, check = scramble(scramble(place) ^ words[index]), scramble(scramble(~check) + words[index])
+    return place, check
+
+
+@helper
 def _first_slot(numbers: Array, key: Key) -> int:
     slot = (key[0] & np.uint64((1 << _FIXED_BITS) - 1)) | (key[1] << np.uint64(_FIXED_BITS))
     return int(np.int64(slot & np.uint64(len(numbers) - _PROBES)))

@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from evo_bn.bits import list_members, size
 from evo_bn.data.counting import Tally
 from evo_bn.data.packing import Packed
 from evo_bn.data.sweep import Sweep
 from evo_bn.jit import Array, kernel
 from evo_bn.primitives import call_kernel, stack_ints
-from evo_bn.scores.cache import Cache, key_of, recall_row, store_row
+from evo_bn.scores.cache import Cache, key_of, key_with, recall, recall_row, store, store_row
 from evo_bn.scores.terms import Terms
 
 # How a formula measures fit.
@@ -56,9 +58,15 @@ class Scoring(NamedTuple):
 def local_score(scoring: Scoring, child: int, parents: Array) -> float:
     """The score of `child` with the set `parents`."""
     scoring.requested[0] += 1
-    family = stack_ints(size(parents) + 1)
-    family[list_members(parents, family)] = child
-    return call_kernel(scoring.addresses.family_score, scoring, family)
+    # The family's terms are cached too, but finding both and adding the penalty takes several times as long.
+    key = key_with((np.uint64(child), np.uint64(child)), parents)
+    score = recall(scoring.cache.numbers, key)
+    if np.isnan(score):
+        family = stack_ints(size(parents) + 1)
+        family[list_members(parents, family)] = child
+        score = call_kernel(scoring.addresses.family_score, scoring, family)
+        store(scoring.cache.numbers, key, score)
+    return score
 
 
 @kernel

@@ -108,7 +108,7 @@ def _release(held: Constraints, given: Constraints) -> None:
 
 @helper
 def _choose_ascent(scoring: Scoring, climb: Climb, total: float, probes: int) -> bool:
-    """After an ascent to the score `total`, mark the families at which the next starts. False if none does."""
+    """After an ascent to `total`, mark the families at which the next starts. False if none follows."""
     ended, home = climb.ascent[0], climb.home[0]
     if ended == _HELD:
         _release(climb.constraints, climb.given)

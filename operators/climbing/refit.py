@@ -10,7 +10,7 @@ from evo_bn.data.sweep import sweep_cost
 from evo_bn.graph.constraints import Constraints
 from evo_bn.jit import Array, helper
 from evo_bn.primitives import lowest_bit, stack_floats, stack_words
-from evo_bn.scores.cache import recall, store
+from evo_bn.scores.cache import key_with, recall, store
 from evo_bn.scores.local import Scoring, local_score, toggle_scores
 
 
@@ -79,10 +79,7 @@ def _sweep_pays(packed: Packed, y: int, family: Array, candidates: int) -> bool:
 @helper
 def _change_best_of(scoring: Scoring, y: int, family: Array, shortlist: Array) -> float:
     requested = scoring.requested[0] + size(shortlist) + 1
-    place = check = np.uint64(y)
-    for word in range(len(family)):
-        place = scramble(scramble(scramble(place) ^ family[word]) ^ shortlist[word])
-        check = scramble(scramble(scramble(~check) ^ shortlist[word]) ^ family[word])
+    place, check = key_with(key_with((np.uint64(y), np.uint64(y)), family), shortlist)
     numbers, best_key, score_key = scoring.cache.numbers, (place, check), (place, scramble(check))
     best, score = recall(numbers, best_key), recall(numbers, score_key)
     if np.isnan(best + score):

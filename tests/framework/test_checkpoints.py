@@ -74,6 +74,18 @@ def test_memetic_resumes_exactly(data, tmp_path, generation):
     assert outcome(evo_bn.resume(tmp_path, data=data)) == outcome(evo_bn.learn(data, algorithm=algorithm))
 
 
+def test_memetic_resumes_with_the_ends_of_its_earlier_rounds(tmp_path):
+    data = evo_bn.Dataset(evo_bn.Network.load("hailfinder").sample(500, seed=1))
+    algorithm = evo_bn.Memetic(patience=99, effort=99, max_children=1500)
+    whole = evo_bn.learn(data, algorithm=algorithm, score="bdeu")
+    third_round = whole.history.query("restarted == 1").generation.iloc[2]
+    assert (whole.history.immigrants[third_round:] > 1).any()
+    evo_bn.learn(
+        data, algorithm=algorithm, score="bdeu", checkpoint=tmp_path, callbacks=ctrl_c_at(third_round + 1)
+    )
+    assert outcome(evo_bn.resume(tmp_path, data=data)) == outcome(whole)
+
+
 def test_ctrl_c_stops_a_baseline_too(data, tmp_path):
     result = evo_bn.learn(data, algorithm="hc", checkpoint=tmp_path, callbacks=ctrl_c_at(3))
     assert (result.stop_reason, len(result.arcs)) == ("interrupted", 3)

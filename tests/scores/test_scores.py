@@ -8,6 +8,7 @@ from scipy.special import gammaln
 
 import evo_bn
 from evo_bn.bits import to_set
+from evo_bn.scores.cache import new_cache, recall, store, with_room
 from evo_bn.scores.local import toggle_scores
 from evo_bn.scores.registry import SCORES
 from evo_bn.scores.scorer import Scorer
@@ -91,6 +92,20 @@ def test_a_tiny_cache_gives_the_same_answers():
         for scorer, row in zip((tiny, large), rows, strict=True):
             scorer.run(toggle_scores, child, to_set(set(parents) - {child}, 70), row)
         assert (rows[0] == rows[1]).all()
+
+
+def test_a_full_cache_grows_up_to_its_limit_and_keeps_its_entries():
+    cache = new_cache(variables=5, megabytes=8)
+    assert with_room(cache, 8) is cache
+    keys = [tuple(key) for key in np.random.default_rng(0).integers(2**64, size=(40_000, 2), dtype=np.uint64)]
+    for value, key in enumerate(keys):
+        store(cache.numbers, key, float(value))
+    grown = with_room(cache, 8)
+    assert cache.numbers.nbytes < grown.numbers.nbytes <= 8 * 2**20 - grown.rows.nbytes
+    before, after = ([recall(one.numbers, key) for key in keys[::10]] for one in (cache, grown))
+    assert np.array_equal(before, after, equal_nan=True) and np.isnan(after).mean() < 0.1
+    grown.numbers.fill(1)
+    assert with_room(grown, 8) is grown
 
 
 def test_structure_priors_add_their_terms():
