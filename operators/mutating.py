@@ -83,7 +83,7 @@ def mutate(
                     outcome = NO_ENTRY_POINT
                 elif is_valid(mutator.pdag, move):
                     apply(mutator.pdag, move)
-                    outcome = VALID if settle(space, mutator.pdag, graph, mutator.dag) else INVALID
+                    outcome = VALID if settle(space, mutator.pdag, graph, mutator.dag, False) else INVALID
             mutator.outcomes[operator, outcome] += 1
             if outcome == NO_ENTRY_POINT:
                 weights[index, operator] = 0

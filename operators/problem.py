@@ -80,16 +80,18 @@ class Problem:
 
 
 @helper
-def settle(space: Space, pdag: Pdag, near: Array, dag: Array) -> bool:
-    """Turn an edited `pdag` into its CPDAG, and write the member that individuals hold to `dag`.
+def settle(space: Space, pdag: Pdag, near: Array, dag: Array, needs_class: bool) -> bool:
+    """Write the member of an edited `pdag` that individuals hold to `dag`; False if there is none.
 
-    In DAG space that is a member close to the DAG `near`. False if there is none.
+    In DAG space that is a member close to the DAG `near`. With `needs_class`, `pdag` becomes its CPDAG.
     """
     preference = stack_ints(len(dag))
     assign(preference, space.preference)
     if not space.classes:
         sort_topologically(near, preference)
     obeys = extend(pdag, preference, space.constraints, dag)
+    if obeys and not (space.classes or needs_class):
+        return True
     if not obeys and not extend(pdag, preference, space.free, dag):
         return False
     links = fingerprint(pdag.links)

@@ -75,7 +75,8 @@ def _walk(
         if not is_valid(pdag, move):
             continue
         apply(pdag, move)
-        reached = _distance(pdag, target) if settle(space, pdag, path[length - 1], path[length]) else distance
+        exists = settle(space, pdag, path[length - 1], path[length], True)
+        reached = _distance(pdag, target) if exists else distance
         if reached == 0:
             break
         if reached < distance:

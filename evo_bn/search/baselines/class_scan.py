@@ -158,7 +158,7 @@ def try_move(scoring: Scoring, walk: Walk, move: Move) -> float:
         restrict(trial.pdag)
         allowed = extend(trial.pdag, space.preference, space.constraints, trial.dag)
     else:
-        allowed = settle(space, trial.pdag, now.dag, trial.dag)
+        allowed = settle(space, trial.pdag, now.dag, trial.dag, True)
     if not allowed:
         return -math.inf
     # Whole totals, so that rounding cannot make a round trip gain.
