@@ -1,7 +1,7 @@
 """One `map` for every back end, which leaves small work on the calling thread."""
 
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from ctypes import c_bool
 from importlib import import_module
@@ -28,7 +28,8 @@ _POOLS = {
     "processes": _Kind("processes", "Processes", 0.5, 1e-3),
     "dask": _Kind("cluster", "Cluster", 5.0, 0.02),
 }
-_MEMORY = 0.9  # the weight of earlier tasks in the estimate of a task's time
+_MEMORY = 64  # tasks in the estimate of a task's time: a whole batch, which may end with its shortest
+_TIMED_TOGETHER = 16
 _WARM_UP = 1.0  # the seconds that a function's first call may spend on loading kernels
 
 
@@ -62,6 +63,7 @@ class Workers:
         self._halt = c_bool() if (outer := HALT.get()) is None else outer
         self._pool: Pool | None = None
         self._task_seconds: dict[object, float] = {}  # by function
+        self._timed: Counter[object] = Counter()
         self._forgone = 0.0  # the seconds that a running pool would have saved so far
         self._kind = _POOLS.get(self._backend, _POOLS["dask"])
         if self._kind is _POOLS["dask"] and not find_spec("distributed"):
@@ -105,13 +107,15 @@ class Workers:
         plain = getattr(function, "func", function)
         key = getattr(plain, "__code__", type(plain))
         while waiting and not self._pays(key, len(waiting), coarse):
-            index, task = waiting.popleft()
+            # Timing each of many tiny tasks would slow them.
+            tiny = not coarse and self._timed[key] >= _MEMORY and self._saving(key) < 0
+            some = [waiting.popleft() for _ in range(min(_TIMED_TOGETHER if tiny else 1, len(waiting)))]
             started = time.perf_counter()
-            result, _ = perform(function, task, self._halt)
+            results = [(index, perform(function, task, self._halt)[0]) for index, task in some]
             if self.jobs > 1:
-                self._note(key, time.perf_counter() - started)
-                self._forgone += max(self._saving(key), 0) * (len(tasks) > 1)
-            yield index, result
+                self._note(key, (time.perf_counter() - started) / len(some), len(some))
+                self._forgone += max(self._saving(key), 0) * len(some) * (len(tasks) > 1)
+            yield from results
         if not waiting:
             return
         try:
@@ -139,9 +143,11 @@ class Workers:
     def _saving(self, key: object) -> float:
         return self._task_seconds[key] / 2 - self._kind.per_task
 
-    def _note(self, key: object, seconds: float) -> None:
+    def _note(self, key: object, seconds: float, tasks: int = 1) -> None:
+        self._timed[key] += tasks
         if key in self._task_seconds:
-            self._task_seconds[key] += (1 - _MEMORY) * (seconds - self._task_seconds[key])
+            weight = tasks / min(self._timed[key], _MEMORY)
+            self._task_seconds[key] += weight * (seconds - self._task_seconds[key])
         else:
             self._task_seconds[key] = max(seconds - _WARM_UP, 0) if self._kind.start_up else seconds
 
