@@ -11,11 +11,14 @@ from deap.base import Toolbox
 from pydantic import Field, PositiveInt
 
 from evo_bn.chance import new_streams
+from evo_bn.graph.pdag import class_of
 from evo_bn.operators.crossovers import exchange_families
 from evo_bn.operators.individual import Individual, graphs_of, set_graphs
 from evo_bn.operators.problem import Problem
 from evo_bn.operators.registry import CHICKERING, AnyDistribution, AnyInitialiser, AnyOperator
 from evo_bn.operators.selection import keep_distinct
+from evo_bn.search.algorithm import Found, Map
+from evo_bn.search.copies import gathered
 from evo_bn.search.escapes import Escape, Escapes
 from evo_bn.search.evolutionary import Evolutionary
 from evo_bn.search.improving import Improve
@@ -60,6 +63,14 @@ class Memetic(Evolutionary):
         toolbox.register(
             "finished", self._finished, toolbox.problem.variables, _unit_of_work(toolbox.problem)
         )
+
+    def search(self, problem: Problem, monitor: Monitor, rng: np.random.Generator, map: Map) -> Found:
+        found = super().search(problem, monitor, rng, map)
+        if (dag := gathered(problem, found.dag)) is found.dag:
+            return found
+        others, its_class = (found.dag, *found.runners_up), class_of(dag)
+        distinct = [other for other in others if not np.array_equal(class_of(other), its_class)]
+        return Found(dag, distinct[: len(found.runners_up)])
 
     def brief(self) -> Self:
         return self.model_copy(update={"patience": self.patience or 0.06, "effort": self.effort or 0.12})

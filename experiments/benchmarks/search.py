@@ -4,7 +4,7 @@
 
     speed    time to the best peer's score, and the default run
     seeds    how many default runs of ten reach the best known score
-    minute   the time to the best known score, or the score after 60 seconds
+    minute   how many runs of five reach the best known score within 60 seconds
     unseen   like speed, on tables without stored targets
     ep       ten seeds of the paper's best setting
 
@@ -105,10 +105,16 @@ def reaching_best_known(name: str) -> dict[str, float]:
 
 
 def after_a_minute(name: str) -> dict[str, float]:
-    """A run ends early when it reaches the best known score."""
+    """Five seeds. A run ends early when it reaches the best known score."""
     dataset, best = Dataset(read(name)), TARGETS.best_known[name]
-    result, seconds = ours(dataset, time_limit=60, target_score=best - ROUNDING)
-    return {"− best known": result.score - best, "seconds": seconds}
+    runs = [ours(dataset, seed=seed, time_limit=60, target_score=best - ROUNDING) for seed in range(1, 6)]
+    gaps, seconds = zip(*((result.score - best, seconds) for result, seconds in runs), strict=True)
+    return {
+        "seeds of 5": sum(gap >= -ROUNDING for gap in gaps),
+        "median seconds": statistics.median(seconds),
+        "first seed − best known": gaps[0],
+        "worst − best known": min(gaps),
+    }
 
 
 def papers_setting(name: str) -> dict[str, float]:
@@ -140,7 +146,7 @@ def main() -> None:
         "minute": (large, after_a_minute),
         "unseen": (UNSEEN, lambda t: race(t, [peers.pyagrum_hc, peers.andrey_ges] * (t != "link"), None, {})),
     }[options.part]
-    ours(Dataset(read("child")))  # loads the kernels
+    ours(Dataset(read("win95pts")))  # loads the kernels
     rows = {}
     for name in options.tables or tables:
         rows[name] = measure(name)

@@ -77,11 +77,11 @@ def test_memetic_resumes_exactly(data, tmp_path, generation):
 def test_memetic_resumes_with_the_ends_of_its_earlier_rounds(tmp_path):
     data = evo_bn.Dataset(evo_bn.Network.load("hailfinder").sample(500, seed=1))
     algorithm = evo_bn.Memetic(patience=99, effort=99, max_children=1500)
-    whole = evo_bn.learn(data, algorithm=algorithm, score="bdeu")
+    whole = evo_bn.learn(data, algorithm=algorithm, score="aic")
     third_round = whole.history.query("restarted == 1").generation.iloc[2]
     assert (whole.history.immigrants[third_round:] > 1).any()
     evo_bn.learn(
-        data, algorithm=algorithm, score="bdeu", checkpoint=tmp_path, callbacks=ctrl_c_at(third_round + 1)
+        data, algorithm=algorithm, score="aic", checkpoint=tmp_path, callbacks=ctrl_c_at(third_round + 1)
     )
     assert outcome(evo_bn.resume(tmp_path, data=data)) == outcome(whole)
 
