@@ -4,18 +4,53 @@ import numpy as np
 
 from evo_bn.bits import add, after, assign, fill, has, nth_entry, nth_member, remove, same, size
 from evo_bn.chance import below, permute
-from evo_bn.jit import helper
+from evo_bn.jit import helper, kernel
+from evo_bn.operators.climbing.ascents import NONE_YET, choose_ascent, prepare
 from evo_bn.operators.climbing.refit import refit, shrink
 from evo_bn.operators.climbing.shift import acyclic_parents, shift, worth_reversing
 from evo_bn.operators.climbing.state import Climb, Depth, adopt, reorder, update_wants, wake
 from evo_bn.primitives import popcount, stack_words
 from evo_bn.scores.local import Scoring, local_score
 
-STAYED, MOVED, SETTLED = range(3)
+
+@kernel
+def advance(scoring: Scoring, climb: Climb, depth: Depth, target: float, budget: int) -> bool:
+    """Spend `budget` local scores. True when the last ascent has ended, or at `target`.
+
+    One call makes all the ascents, so that threads seldom wait for the GIL.
+    """
+    limit = scoring.requested[0] + budget
+    if climb.ascent[0] == NONE_YET:
+        prepare(scoring, climb, depth.varied)
+        _begin(scoring, climb)
+    while scoring.requested[0] < limit:
+        # Single families settle first: it is wasted work to shift among families that are about to change.
+        arcs = 0 if size(climb.waiting) else _count_untried(climb)
+        moved = settled = False
+        if size(climb.waiting):
+            moved = _refit_one(scoring, climb, depth.greedy)
+        elif arcs:
+            moved = _shift_one(scoring, climb, depth, arcs)
+        else:
+            settled = not _wake_unblocked(scoring, climb)
+        if moved:
+            reorder(climb)
+        elif not settled:
+            continue
+        total = 0.0
+        for y in range(len(climb.local)):
+            total += climb.local[y]
+        if total >= target:
+            return True
+        if settled or total == climb.home[0]:
+            if not choose_ascent(scoring, climb, total, depth.probes):
+                return True
+            _begin(scoring, climb)
+    return False
 
 
 @helper
-def begin(scoring: Scoring, climb: Climb) -> None:
+def _begin(scoring: Scoring, climb: Climb) -> None:
     """Start from `climb.parents`, where the families to start at have NaN scores."""
     fill(climb.waiting, np.uint64(0))
     for y in range(len(climb.local)):
@@ -28,22 +63,6 @@ def begin(scoring: Scoring, climb: Climb) -> None:
             climb.local[y] = local_score(scoring, y, climb.parents[y])
             climb.ties[0] += 1
             wake(climb, y)
-
-
-@helper
-def step(scoring: Scoring, climb: Climb, depth: Depth) -> int:
-    """Try one move, or find that none is left."""
-    # Single families settle first: it is wasted work to shift among families that are about to change.
-    arcs = 0 if size(climb.waiting) else _count_untried(climb)
-    if size(climb.waiting):
-        moved = _refit_one(scoring, climb, depth.greedy)
-    elif arcs:
-        moved = _shift_one(scoring, climb, depth, arcs)
-    else:
-        return STAYED if _wake_unblocked(scoring, climb) else SETTLED
-    if moved:
-        reorder(climb)
-    return MOVED if moved else STAYED
 
 
 @helper

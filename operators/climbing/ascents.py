@@ -1,0 +1,74 @@
+"""A climb is a few ascents. Where does the next one start, and under which constraints?"""
+
+import numpy as np
+
+from evo_bn.bits import add, assign, fill, has, same
+from evo_bn.graph.constraints import Constraints
+from evo_bn.jit import helper
+from evo_bn.operators.climbing.probe import probe
+from evo_bn.operators.climbing.state import Climb
+from evo_bn.operators.crossovers import exchange_families
+from evo_bn.primitives import popcount
+from evo_bn.scores.local import Scoring, local_score
+
+# The ascents, in order. All but the free one may be left out.
+NONE_YET, _HELD, _FREE, _MERGED, _PROBED = range(5)
+_SMALL_CHANGE = 4  # arcs added or removed
+
+
+@helper
+def prepare(scoring: Scoring, climb: Climb, may_hold: bool) -> None:
+    """Score the parent, and perhaps forbid undoing the mutation."""
+    parents, origin = climb.parents, climb.origin
+    changes, home = 0, 0.0
+    fill(climb.mutated, np.uint64(0))
+    for y in range(len(parents)):
+        for word in range(parents.shape[1]):
+            if parents[y, word] != origin[y, word]:
+                changes += popcount(parents[y, word] ^ origin[y, word])
+                add(climb.mutated, y)
+    for y in range(len(parents) if changes else 0):
+        home += local_score(scoring, y, origin[y]) if np.isnan(climb.local[y]) else climb.local[y]
+    climb.home[0] = home if changes else np.inf
+    _release(climb.constraints, climb.given)
+    # The first moves would undo a small change. A large one is held half of the time.
+    small = changes <= _SMALL_CHANGE
+    holds = may_hold and changes > 0 and (small or climb.stream[0] & np.uint64(1) != 0)
+    climb.ascent[0] = _HELD if holds else _FREE
+    for y in range(len(parents) if holds else 0):
+        for word in range(parents.shape[1]):
+            climb.constraints.allowed[y, word] ^= origin[y, word] & ~parents[y, word]
+            if small:
+                climb.constraints.required[y, word] ^= parents[y, word] & ~origin[y, word]
+
+
+@helper
+def _release(held: Constraints, given: Constraints) -> None:
+    for y in range(len(held.allowed)):
+        assign(held.allowed[y], given.allowed[y])
+        assign(held.required[y], given.required[y])
+
+
+@helper
+def choose_ascent(scoring: Scoring, climb: Climb, total: float, probes: int) -> bool:
+    """After an ascent to `total`, mark the families at which the next starts. False if none follows."""
+    ended, home = climb.ascent[0], climb.home[0]
+    if ended == _HELD:
+        _release(climb.constraints, climb.given)
+        if total != home:
+            for y in range(len(climb.local)):
+                climb.local[y] = np.nan if has(climb.mutated, y) else climb.local[y]
+            climb.ascent[0] = _FREE
+            return True
+    if ended == _FREE and total != home < np.inf:
+        # A child is often better in one place and worse in another: keep only the better places.
+        merged = climb.origin
+        gain = exchange_families(scoring, merged, climb.parents, climb.stream, climb.trial_parents)
+        if gain > max(total - home, 0):
+            for y in range(len(merged)):
+                climb.local[y] = climb.local[y] if same(merged[y], climb.parents[y]) else np.nan
+                assign(climb.parents[y], merged[y])
+            climb.ascent[0] = _MERGED
+            return True
+    climb.ascent[0] = _PROBED
+    return ended != _PROBED and probe(scoring, climb, probes)
