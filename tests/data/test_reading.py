@@ -42,7 +42,7 @@ FORMS = {
     "title, decimal comma": lambda f: "Survey, wave 2\nBy: us\n\n" + as_csv(f, sep=";", decimal=","),
     "padded title": lambda f: "Survey,,,,,\nExported,2024-01-01,,,,\n,,,,,\n" + as_csv(f),
     "separator line": lambda f: "sep=;\n" + as_csv(f, sep=";"),
-    "trailing separator": lambda f: as_csv(f, lineterminator=",\n"),
+    "trailing separator": lambda f: as_csv(f, lineterminator="\n").replace("\n", ",\n"),
     "index": lambda f: f.to_csv(),
     "day first": lambda f: as_csv(f, date_format="%d.%m.%Y"),
     "month first": lambda f: as_csv(f, date_format="%m/%d/%y %I:%M %p"),

@@ -18,7 +18,8 @@ def where(task):
     return os.getpid(), threading.get_ident()
 
 
-@pytest.fixture(params=multiprocessing.get_all_start_methods())
+# Importing scikit-learn adds start methods of its own to the list.
+@pytest.fixture(params=sorted({"fork", "spawn", "forkserver"} & set(multiprocessing.get_all_start_methods())))
 def start_method(request):
     before = multiprocessing.get_start_method(allow_none=True)
     multiprocessing.set_start_method(request.param, force=True)
