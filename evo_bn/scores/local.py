@@ -58,7 +58,7 @@ class Scoring(NamedTuple):
 def local_score(scoring: Scoring, child: int, parents: Array) -> float:
     """The score of `child` with the set `parents`."""
     scoring.requested[0] += 1
-    # The family's terms are cached too, but finding both and adding the penalty takes several times as long.
+    # The family's terms are cached too, but one look-up is quicker than two and the penalty.
     key = key_with((np.uint64(child), np.uint64(child)), parents)
     score = recall(scoring.cache.numbers, key)
     if np.isnan(score):

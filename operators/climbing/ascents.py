@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evo_bn.bits import add, assign, fill, has, same
+from evo_bn.bits import add, assign, assign_rows, fill, has, same
 from evo_bn.graph.constraints import Constraints
 from evo_bn.jit import helper
 from evo_bn.operators.climbing.probe import probe
@@ -21,21 +21,25 @@ def prepare(scoring: Scoring, climb: Climb, may_hold: bool) -> None:
     """Score the parent, and perhaps forbid undoing the mutation."""
     parents, origin = climb.parents, climb.origin
     changes, home = 0, 0.0
+    climb.ascent[0], climb.home[0] = _FREE, np.inf
+    _release(climb.constraints, climb.given)
     fill(climb.mutated, np.uint64(0))
     for y in range(len(parents)):
         for word in range(parents.shape[1]):
             if parents[y, word] != origin[y, word]:
                 changes += popcount(parents[y, word] ^ origin[y, word])
                 add(climb.mutated, y)
-    for y in range(len(parents) if changes else 0):
+    if not changes:
+        return
+    for y in range(len(parents)):
         home += local_score(scoring, y, origin[y]) if np.isnan(climb.local[y]) else climb.local[y]
-    climb.home[0] = home if changes else np.inf
-    _release(climb.constraints, climb.given)
+    climb.home[0] = home
     # The first moves would undo a small change. A large one is held half of the time.
     small = changes <= _SMALL_CHANGE
-    holds = may_hold and changes > 0 and (small or climb.stream[0] & np.uint64(1) != 0)
-    climb.ascent[0] = _HELD if holds else _FREE
-    for y in range(len(parents) if holds else 0):
+    if not may_hold or not (small or climb.stream[0] & np.uint64(1) != 0):
+        return
+    climb.ascent[0] = _HELD
+    for y in range(len(parents)):
         for word in range(parents.shape[1]):
             climb.constraints.allowed[y, word] ^= origin[y, word] & ~parents[y, word]
             if small:
@@ -44,9 +48,8 @@ def prepare(scoring: Scoring, climb: Climb, may_hold: bool) -> None:
 
 @helper
 def _release(held: Constraints, given: Constraints) -> None:
-    for y in range(len(held.allowed)):
-        assign(held.allowed[y], given.allowed[y])
-        assign(held.required[y], given.required[y])
+    assign_rows(held.allowed, given.allowed)
+    assign_rows(held.required, given.required)
 
 
 @helper
