@@ -72,6 +72,10 @@ class Scorer:
         """The local scores that this thread has requested."""
         return int(self._scoring().requested[0])
 
+    def charge(self, local_scores: int) -> None:
+        """Count local scores that this thread has looked up in a store of its own."""
+        self._scoring().requested[0] += local_scores
+
     @property
     def scores_per_call(self) -> int:
         """The local scores that a kernel may request before it returns to Python, to keep a run stoppable."""

@@ -14,9 +14,11 @@ from deap.base import Toolbox
 from evo_bn.operators.crossovers import Graft
 from evo_bn.operators.individual import Individual, fitness_of, graphs_of, scores_of, set_graphs
 from evo_bn.operators.selection import keep_best, keep_distinct
+from evo_bn.search.monitor import Monitor
+from evo_bn.search.reordering import reordered
 from evo_bn.search.snapshot import Row
 
-Escape = Literal["anneal", "restart"]
+Escape = Literal["anneal", "reorder", "restart"]
 Survive = Callable[[Sequence[Individual], Sequence[Individual]], list[Individual]]
 
 # In children per arc of the best network, which has at least `_FEWEST_ARCS` for this purpose.
@@ -24,6 +26,8 @@ _STALL, _ANNEALING, _GRAFTS = 0.3, 2.0, 0.25
 _FEWEST_ARCS = 100
 _HOTTEST = 2.5  # the first temperature, in median losses of a child
 _ELDERS = 3
+# Reordering may take so many times the last round's work, and this share of the work that is left.
+_ROUNDS_TO_REORDER, _SHARE_TO_REORDER = 2.0, 0.25
 
 
 class Escapes:
@@ -31,9 +35,11 @@ class Escapes:
         self._toolbox, self._kinds, self._brood = toolbox, kinds, brood
         self.heat = 0.0  # falls from 1 to 0 while annealing
 
-    def immigrants(self, population: list[Individual], history: Sequence[Row]) -> list[Individual] | None:
+    def immigrants(
+        self, population: list[Individual], monitor: Monitor, work_left: float
+    ) -> list[Individual] | None:
         """Begin, continue or end an escape. None if the generation is an ordinary one."""
-        toolbox, kinds = self._toolbox, self._kinds
+        toolbox, kinds, history = self._toolbox, self._kinds, monitor.logbook
         (leader,), champion = keep_best(population, (), 1), toolbox.hall[0]
         arcs = max(int(np.bitwise_count(champion.parents).sum()), _FEWEST_ARCS)
         self.heat = max(history[-1]["heat"] - self._brood / (_ANNEALING * arcs), 0.0)
@@ -47,17 +53,25 @@ class Escapes:
         if donors and last != "reunion" and not anneals_first:
             toolbox.elders = keep_distinct((), donors, _ELDERS)
             return self._reunion(champion, donors, int(_GRAFTS * arcs))
-        if anneals_first or "restart" not in kinds:
+        if anneals_first or set(kinds) == {"anneal"}:
             population[:], self.heat = [leader], 1.0
             return []
         toolbox.elders = [*toolbox.elders[:_ELDERS], champion]
         population.clear()
-        return [toolbox.individual()]
+        return self._founders(monitor, work_left)
 
     def survive(
         self, usual: Survive, population: Sequence[Individual], children: Sequence[Individual]
     ) -> list[Individual]:
         return [self._wander(population[0], children)] if self.heat else usual(population, children)
+
+    def _founders(self, monitor: Monitor, work_left: float) -> list[Individual]:
+        founders = [self._toolbox.individual()] if "restart" in self._kinds else []
+        if "reorder" in self._kinds:
+            start = next(row for row in reversed(monitor.logbook) if row["restarted"])
+            work = _ROUNDS_TO_REORDER * (monitor.local_scores - start["local_scores"])
+            founders += reordered(self._toolbox, monitor, min(work, _SHARE_TO_REORDER * work_left))
+        return founders
 
     def _wander(self, walker: Individual, children: Sequence[Individual]) -> Individual:
         """Take over each child's changes by Metropolis's rule, unless they clash with a better child's."""
@@ -88,7 +102,7 @@ class Escapes:
         return [*children, *adopted, toolbox.clone(champion)]
 
 
-def _event(row: Row) -> Escape | Literal["reunion"] | None:
+def _event(row: Row) -> Literal["anneal", "reunion", "restart"] | None:
     if row["restarted"]:
         return "restart"
     return "anneal" if row["heat"] else "reunion" if row["immigrants"] > 1 else None

@@ -1,8 +1,5 @@
 """The toolbox entry that takes each child to a local optimum."""
 
-import math
-import time
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -13,21 +10,12 @@ from evo_bn.operators.climbing.state import QUICK, THOROUGH, Depth
 from evo_bn.operators.individual import Individual, graphs_of, scores_of, set_graphs
 from evo_bn.operators.problem import Problem
 from evo_bn.search.algorithm import Map
+from evo_bn.search.allowance import Allowance
 from evo_bn.search.entries import admit
 from evo_bn.search.monitor import Monitor
-from evo_bn.search.workers.pool import HALT
 
 # The first children get a quick climb, which reaches a good network sooner.
 _QUICK_CHILDREN = 80
-
-
-@dataclass(frozen=True)
-class _Limits:
-    """The monitor's limits, in a form that any worker can check."""
-
-    target: float
-    deadline: float  # by the wall clock
-    local_scores: float
 
 
 class Improve:
@@ -41,12 +29,7 @@ class Improve:
         return self.batch([individual], map, Monitor())[0]
 
     def batch(self, children: list[Individual], map: Map, monitor: Monitor) -> list[Individual]:
-        budget = monitor.max_local_scores
-        limits = _Limits(
-            math.inf if monitor.target_score is None else monitor.target_score,
-            monitor.deadline or math.inf,
-            math.inf if budget is None else (budget - monitor.local_scores) / len(children),
-        )
+        allowance = Allowance.for_each(len(children), monitor)
         depth = QUICK if monitor.children <= _QUICK_CHILDREN else THOROUGH
         graphs = graphs_of(children)
         joined = bytearray().join([child.origin for child in children])
@@ -55,7 +38,7 @@ class Improve:
         tasks = list(zip(graphs, scores_of(children), origins, seeds, strict=True))
         # Large changes take longest to mend. With them first, the workers finish together.
         order = np.bitwise_count(graphs ^ origins).sum(axis=(1, 2)).argsort()[::-1].tolist()
-        outcomes = map(partial(_improve, self.problem, depth, limits), [tasks[at] for at in order])
+        outcomes = map(partial(_improve, self.problem, depth, allowance), [tasks[at] for at in order])
         parents, scores, work = zip(*outcomes, strict=True)
         set_graphs(ordered := [children[at] for at in order], np.array(parents), np.array(scores))
         for child, requested in zip(ordered, work, strict=True):
@@ -64,13 +47,12 @@ class Improve:
 
 
 def _improve(
-    problem: Problem, depth: Depth, limits: _Limits, task: tuple[Array, Array, Array, int]
+    problem: Problem, depth: Depth, allowance: Allowance, task: tuple[Array, Array, Array, int]
 ) -> tuple[Array, Array, int]:
     scorer = problem.scorer
     before = scorer.requested
 
     def stopped() -> bool:
-        spent = scorer.requested - before >= limits.local_scores
-        return spent or time.time() >= limits.deadline or bool(HALT.get())
+        return allowance.is_spent(scorer.requested - before)
 
-    return *improve(problem, *task, depth, limits.target, stopped), scorer.requested - before
+    return *improve(problem, *task, depth, allowance.target, stopped), scorer.requested - before

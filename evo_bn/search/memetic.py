@@ -47,7 +47,7 @@ class Memetic(Evolutionary):
     distribution: Annotated[AnyDistribution, Field(default=_DISTRIBUTION)]
     initialiser: Annotated[AnyInitialiser, Field(default="empty")]
     merge: bool = True  # after each brood, gather the population's better families in one individual
-    escapes: tuple[Escape, ...] = ("anneal", "restart")  # what it may try when it stalls
+    escapes: tuple[Escape, ...] = ("anneal", "reorder")  # what it may try when it stalls
     patience: Effort | None = None  # stop after this much work without a better score
     effort: Effort | None = None  # stop after this much work since the first climb
 
@@ -60,9 +60,7 @@ class Memetic(Evolutionary):
         toolbox.register("brood", _growing_brood, brood)
         toolbox.register("improve", Improve(toolbox.problem, toolbox.rng))
         toolbox.register("survive", escapes.survive, partial(keep_distinct, k=self.population))
-        toolbox.register(
-            "finished", self._finished, toolbox.problem.variables, _unit_of_work(toolbox.problem)
-        )
+        toolbox.register("finished", self._finished, toolbox.problem)
 
     def search(self, problem: Problem, monitor: Monitor, rng: np.random.Generator, map: Map) -> Found:
         found = super().search(problem, monitor, rng, map)
@@ -80,21 +78,25 @@ class Memetic(Evolutionary):
     ) -> list[Individual]:
         if not population:
             return toolbox.population(1)
-        if (escaping := escapes.immigrants(population, monitor.logbook)) is not None:
+        work_left = min(self._work_left(toolbox.problem, monitor).values())
+        if (escaping := escapes.immigrants(population, monitor, work_left)) is not None:
             return escaping
         return _merged(toolbox, population) if self.merge and not monitor.logbook[-1]["immigrants"] else []
 
-    def _finished(self, variables: int, unit: float, monitor: Monitor) -> str | None:
-        history, timed = monitor.logbook, monitor.time_limit is not None
+    def _finished(self, problem: Problem, monitor: Monitor) -> str | None:
+        reasons = (reason for reason, left in self._work_left(problem, monitor).items() if left <= 0)
+        return next(reasons, None) or self.finished(monitor)
+
+    def _work_left(self, problem: Problem, monitor: Monitor) -> dict[str, float]:
+        """In local scores, before the search stops for each reason."""
+        history, timed, unit = monitor.logbook, monitor.time_limit is not None, _unit_of_work(problem)
         found = history[bisect_left(history, monitor.best, key=lambda row: row["best"])]
         patience = self.patience or (_PATIENCE_WITH_TIME_LIMIT if timed else _PATIENCE)
-        if _work_since(found, monitor, variables) / unit >= patience:
-            return "stagnation"
-        if _work_since(history[0], monitor, variables) / unit >= (
-            self.effort or (math.inf if timed else _EFFORT)
-        ):
-            return "effort"
-        return self.finished(monitor)
+        effort = self.effort or (math.inf if timed else _EFFORT)
+        return {
+            "stagnation": patience * unit - _work_since(found, monitor, problem.variables),
+            "effort": effort * unit - _work_since(history[0], monitor, problem.variables),
+        }
 
 
 def _growing_brood(full: int, population: Sequence[Individual], monitor: Monitor) -> int:
