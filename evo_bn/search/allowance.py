@@ -16,10 +16,8 @@ class Allowance:
     local_scores: float
 
     @classmethod
-    def for_each(cls, tasks: int, monitor: Monitor, local_scores: float = math.inf) -> Self:
-        """The tasks share `local_scores`, or what is left of the run's."""
-        if monitor.max_local_scores is not None:
-            local_scores = min(local_scores, monitor.max_local_scores - monitor.local_scores)
+    def for_each(cls, tasks: int, monitor: Monitor, local_scores: float) -> Self:
+        """The tasks share `local_scores`."""
         target = math.inf if monitor.target_score is None else monitor.target_score
         return cls(target, monitor.deadline or math.inf, local_scores / tasks)
 

@@ -29,7 +29,7 @@ class Improve:
         return self.batch([individual], map, Monitor())[0]
 
     def batch(self, children: list[Individual], map: Map, monitor: Monitor) -> list[Individual]:
-        allowance = Allowance.for_each(len(children), monitor)
+        allowance = Allowance.for_each(len(children), monitor, monitor.local_scores_left)
         depth = QUICK if monitor.children <= _QUICK_CHILDREN else THOROUGH
         graphs = graphs_of(children)
         joined = bytearray().join([child.origin for child in children])

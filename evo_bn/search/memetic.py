@@ -78,7 +78,7 @@ class Memetic(Evolutionary):
     ) -> list[Individual]:
         if not population:
             return toolbox.population(1)
-        work_left = min(self._work_left(toolbox.problem, monitor).values())
+        work_left = min(monitor.local_scores_left, *self._work_left(toolbox.problem, monitor).values())
         if (escaping := escapes.immigrants(population, monitor, work_left)) is not None:
             return escaping
         return _merged(toolbox, population) if self.merge and not monitor.logbook[-1]["immigrants"] else []

@@ -43,6 +43,10 @@ class Monitor:
         """The time limit by the wall clock, which workers in other processes share."""
         return None if self.time_limit is None else time.time() + self.time_limit - self.seconds
 
+    @property
+    def local_scores_left(self) -> float:
+        return math.inf if self.max_local_scores is None else self.max_local_scores - self.local_scores
+
     def record(self, best: float, **columns: Any) -> None:
         """Add a row to the history, after updating `children` and `local_scores`."""
         self.best = max(self.best, best)
@@ -84,7 +88,7 @@ class Monitor:
             self.stop(INTERRUPTED)
         if self.target_score is not None and self.best >= self.target_score:
             self.stop("target_score")
-        if self.max_local_scores is not None and self.local_scores >= self.max_local_scores:
+        if self.local_scores_left <= 0:
             self.stop("max_local_scores")
         if self.time_limit is not None and self.seconds >= self.time_limit:
             self.stop("time_limit")

@@ -151,12 +151,14 @@ def test_a_graft_adds_only_the_mates_arcs():
         assert is_acyclic(child) and child - parent <= mate and parent & mate <= child
 
 
-@pytest.mark.parametrize(("escape", "column"), [("restart", "restarted"), ("anneal", "heat")])
+@pytest.mark.parametrize(
+    ("escape", "column"), [("restart", "restarted"), ("reorder", "restarted"), ("anneal", "heat")]
+)
 def test_a_stalled_search_leaves_its_best_and_comes_back(escape, column):
     dataset = Dataset(Network.load("hailfinder").sample(1000, seed=1))
     result = learn(dataset, algorithm=Memetic(escapes=[escape], patience=4, effort=4), score="bdeu")
     history = result.history[1:]
-    away, reunions = history[history[column] > 0], history[history.immigrants > 1]
+    away, reunions = history[history[column] > 0], history.query("immigrants > 1 and restarted == 0")
     assert (away.leader < away.best).any() and (history.leader <= history.best + 1e-6).all()
     assert len(reunions) and reunions.leader.equals(reunions.best)
     assert result.score == history.best.iloc[-1]
