@@ -24,7 +24,7 @@ from evo_bn.search.evolutionary import Evolutionary
 from evo_bn.search.improving import Improve
 from evo_bn.search.monitor import Monitor
 
-OPERATORS = (*CHICKERING, "orphan", "isolate", "flip", "order_crossover")
+OPERATORS = (*CHICKERING, "flip")
 Effort = Annotated[float, Field(gt=0)]
 
 # A climb mends a missing or turned arc in new ways, but mostly just undoes an added one.
