@@ -4,7 +4,7 @@
 
     speed    time to the best peer's score, and the default run
     seeds    how many default runs of ten reach the best known score
-    minute   how many runs of five reach the best known score within 60 seconds
+    minute   how many runs of ten reach the best known score within 60 seconds
     unseen   like speed, on tables without stored targets
     ep       ten seeds of the paper's best setting
 
@@ -65,7 +65,7 @@ def race(name: str, rivals: list, target: float | None, curves: dict) -> dict[st
     points = {peer.__name__: run_peer(frame, dataset, peer) for peer in (peers.pybnesian_hc, *rivals)}
     unit = points["pybnesian_hc"][1]
     target = target or max(score for score, _ in points.values())
-    to_target = seconds_to(dataset, target, seeds=11 if unit < 1 else 5)
+    to_target = seconds_to(dataset, target, seeds=11 if unit < 10 else 5)
     result, seconds = ours(dataset)
     curves[name] = result.history, points, unit
     return {
@@ -105,14 +105,14 @@ def reaching_best_known(name: str) -> dict[str, float]:
 
 
 def after_a_minute(name: str) -> dict[str, float]:
-    """Five seeds. A run ends early when it reaches the best known score."""
+    """A run ends early when it reaches the best known score."""
     dataset, best = Dataset(read(name)), TARGETS.best_known[name]
-    runs = [ours(dataset, seed=seed, time_limit=60, target_score=best - ROUNDING) for seed in range(1, 6)]
+    runs = [ours(dataset, seed=seed, time_limit=60, target_score=best - ROUNDING) for seed in range(1, 11)]
     gaps, seconds = zip(*((result.score - best, seconds) for result, seconds in runs), strict=True)
     return {
-        "seeds of 5": sum(gap >= -ROUNDING for gap in gaps),
+        "seeds of 10": sum(gap >= -ROUNDING for gap in gaps),
         "median seconds": statistics.median(seconds),
-        "first seed − best known": gaps[0],
+        "most seconds": max(seconds),
         "worst − best known": min(gaps),
     }
 

@@ -192,7 +192,7 @@ def race(folder: Path) -> Tables:
 
 def memetic_ablation(folder: Path) -> Tables:
     results = results_in(folder)
-    scores = results.pivot(index=["data", "repeat", "seed"], columns="arm", values="score")[
+    scores = results.pivot(index=["data", "repeat", "fold", "seed"], columns="arm", values="score")[
         results["arm"].unique()
     ]
     lead = scores.sub(scores["full"], axis=0).round(4)
@@ -200,7 +200,7 @@ def memetic_ablation(folder: Path) -> Tables:
     table["better/same/worse"] = [f"{sum(own > 0)}/{sum(own == 0)}/{sum(own < 0)}" for _, own in lead.items()]
     p_values = pd.Series({arm: wilcoxon(own.to_numpy()) for arm, own in lead.drop(columns="full").items()})
     table["p (Holm)"] = pd.Series(holm(p_values.to_numpy()), p_values.index).map("{:.2g}".format)
-    yield "ablation", table.drop("full")
+    yield folder.name, table.drop("full")
 
 
 STUDIES = {
@@ -211,4 +211,5 @@ STUDIES = {
     "equal-work": race,
     "equal-time": race,
     "memetic-ablation": memetic_ablation,
+    "memetic-escapes": memetic_ablation,
 }

@@ -19,7 +19,6 @@ DOCS = HERE.parents[1] / "docs/studies"
 FIGURES = {
     "equal-work": ["convergence-local_scores"],
     "equal-time": ["convergence-seconds"],
-    "memetic-ablation": ["gap"],
 }
 KEPT = ["gap", "added", "deleted", "inverted", "hamming", "kl", "accuracy"]
 
