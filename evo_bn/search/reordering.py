@@ -16,13 +16,15 @@ from evo_bn.search.allowance import Allowance
 from evo_bn.search.monitor import Monitor
 
 _TASKS = 2  # Fixed, so that `jobs` changes no result; and few, as each must build its own catalogue.
+_FEWEST_CELLS = 10_000  # On a smaller table a task is mostly Python, and threads would only slow it.
 
 
 def reordered(toolbox: Toolbox, monitor: Monitor, local_scores: float) -> list[Individual]:
     allowance = Allowance.for_each(_TASKS, monitor, local_scores)
     breed = partial(_breed, toolbox.problem, toolbox.hall[0].parents, allowance)
-    individuals = []
-    for dag, work in toolbox.map(breed, toolbox.rng.bit_generator.random_raw(_TASKS).tolist()):
+    is_tiny = toolbox.problem.scorer.dataset.packed.codes.size < _FEWEST_CELLS
+    run, individuals = map if is_tiny else toolbox.map, []
+    for dag, work in run(breed, toolbox.rng.bit_generator.random_raw(_TASKS).tolist()):
         individuals.append(individual := Individual(dag))
         individual.work = work
     return individuals
