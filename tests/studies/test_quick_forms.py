@@ -12,7 +12,7 @@ STUDIES = sorted((Path(__file__).parents[2] / "experiments/studies").glob("*.tom
 
 @pytest.mark.parametrize("file", STUDIES, ids=lambda file: file.stem)
 def test_the_quick_form_runs(file, tmp_path, request, undrawn):
-    needs_tables = isinstance(read_study(file).data_blocks[0], TableData)
+    needs_tables = isinstance(read_study(file, quick=True).data_blocks[0], TableData)
     folder = request.getfixturevalue("shared") / "classification" if needs_tables else None
     result = evo_bn.study(file, tmp_path, quick=True, folder=folder)
     assert list(result.failures["error"]) == []
