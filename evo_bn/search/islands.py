@@ -79,7 +79,7 @@ class Islands(Engine):
         budget = monitor.max_local_scores
         if budget is not None:
             spent = island.history[-1]["local_scores"] if island.history else 0
-            budget = spent + math.ceil((budget - monitor.local_scores) / sharers)
+            budget = spent + math.ceil(monitor.local_scores_left / sharers)
         migrants = keep_best(self._islands[index - 1].population, (), self._migrants)
         return _Epoch(island, migrants, monitor.deadline, monitor.target_score, budget)
 

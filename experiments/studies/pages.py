@@ -38,9 +38,8 @@ def fill(name: str, table: pd.DataFrame) -> None:
 def keep_summary(folder: Path) -> None:
     (kept := HERE / "summaries").mkdir(exist_ok=True)
     summary = pd.read_csv(folder / "summary.csv").drop(columns=["sd", "min", "max"])
-    summary[summary["measure"].isin(KEPT)].to_csv(
-        kept / f"{folder.name}.csv", index=False, float_format="%.5g"
-    )
+    if len(rows := summary[summary["measure"].isin(KEPT)]):
+        rows.to_csv(kept / f"{folder.name}.csv", index=False, float_format="%.5g")
     for figure in FIGURES.get(folder.name, ()):
         shutil.copy(folder / f"figures/{figure}.png", kept / f"{folder.name}.png")
     if folder.name == "equivalence-classes":

@@ -56,22 +56,27 @@ class Breeder:
         sort_topologically(constraints.required, order.variables)
         choose_entries(catalogue, order)
         scorer.charge(len(order.chosen))
-        (stream,), idle, moving = new_streams(self._rng, 1), 0, False
+        (stream,), idle = new_streams(self._rng, 1), 0
         while not self._stopped(self._best_score):
-            if not moving and not catalogue.explored[order.chosen].all():
+            if not catalogue.explored[order.chosen].all():
                 scorer.run(explore, constraints, catalogue, order, scorer.scores_per_call)
                 idle = min(idle, _IDLE_PASSES - 1)
             elif idle < _IDLE_PASSES:
-                gain, looked_up = move_each(catalogue, order, stream)
-                scorer.charge(looked_up)
-                idle = 0 if gain else idle + 1
-                moving = idle < _IDLE_PASSES
+                idle = self._move_until_idle(order, stream, idle)
             else:
                 break
         entries = catalogue.entries[order.chosen]
         if (score := float(entries[:, -1].view(float).sum())) > self._best_score:
             self._best_score, self._best_dag = score, entries[:, :-1].copy()
         return score
+
+    def _move_until_idle(self, order: Order, stream: Array, idle: int) -> int:
+        """`idle` counts the passes since the last gain. Families met on the way are not explored."""
+        while idle < _IDLE_PASSES and not self._stopped(self._best_score):
+            gain, looked_up = move_each(self._catalogue, order, stream)
+            self._problem.scorer.charge(looked_up)
+            idle = 0 if gain else idle + 1
+        return idle
 
 
 def _crossed(ours: Array, theirs: Array, rng: np.random.Generator) -> Array:

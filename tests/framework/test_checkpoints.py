@@ -79,7 +79,7 @@ def test_memetic_resumes_with_the_ends_of_its_earlier_rounds(tmp_path):
     algorithm = evo_bn.Memetic(patience=99, effort=99, max_children=1500)
     whole = evo_bn.learn(data, algorithm=algorithm, score="aic")
     third_round = whole.history.query("restarted == 1").generation.iloc[2]
-    assert (whole.history.immigrants[third_round:] > 1).any()
+    assert len(whole.history[third_round:].query("immigrants > 1 and restarted == 0"))
     evo_bn.learn(
         data, algorithm=algorithm, score="aic", checkpoint=tmp_path, callbacks=ctrl_c_at(third_round + 1)
     )
