@@ -1,12 +1,12 @@
 """Moves between DAGs: one arc added, deleted or reversed, after some reversals that keep the class."""
 
-from evo_bn.bits import add, after, count_entries, has, nth_entry, remove, same, size, toggle
-from evo_bn.chance import below
 from evo_bn.graph.constraints import Constraints
 from evo_bn.graph.dag import has_detour
-from evo_bn.jit import Array, helper
-from evo_bn.operators.base import INVALID, NO_ENTRY_POINT, VALID
-from evo_bn.operators.pairs import Pairs, draw_pair
+from evo_bn.kernels.bits import add, after, count_entries, has, nth_entry, remove, same, size, toggle
+from evo_bn.kernels.chance import below
+from evo_bn.kernels.jit import Array, helper
+from evo_bn.operators.core.operator import INVALID, NO_ENTRY_POINT, VALID
+from evo_bn.operators.mutation.pairs import Pairs, draw_pair
 
 # These follow the codes of `entry_points`.
 ADD_ARC, DELETE_ARC, REVERSE_ARC = range(9, 12)

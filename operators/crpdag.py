@@ -10,9 +10,9 @@ from enum import Enum, auto
 
 import numpy as np
 
-from evo_bn.bits import empty_rows, to_flags, to_rows
 from evo_bn.graph.ancestors import find_all_ancestors
-from evo_bn.jit import Array
+from evo_bn.kernels.bits import empty_rows, to_flags, to_rows
+from evo_bn.kernels.jit import Array
 
 
 class Edit(Enum):

@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from evo_bn.errors import InputError, unknown
-from evo_bn.jit import Array
-from evo_bn.operators.individual import Individual
+from evo_bn.kernels.jit import Array
+from evo_bn.operators.core.individual import Individual
 from evo_bn.settings import Settings
 
 Rate = Annotated[float, Field(gt=0, le=1)]

@@ -7,14 +7,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from pydantic import ConfigDict, model_validator
 
-from evo_bn.bits import to_flags
 from evo_bn.errors import InputError
-from evo_bn.jit import Array
-from evo_bn.operators.base import NO_ENTRY_POINT, VALID, Operator, screen
+from evo_bn.kernels.bits import to_flags
+from evo_bn.kernels.jit import Array
+from evo_bn.operators.core.individual import Individual, parents_from
+from evo_bn.operators.core.operator import NO_ENTRY_POINT, VALID, Operator, screen
+from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.distributions import Adaptive, State
-from evo_bn.operators.individual import Individual, parents_from
 from evo_bn.operators.initialisers import Initialiser
-from evo_bn.operators.problem import Problem
 from evo_bn.settings import Settings
 
 

@@ -5,13 +5,13 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, NonNegativeInt
 
-from evo_bn.bits import add, after, has, size, to_flags, to_rows
 from evo_bn.graph.constraints import Constraints
 from evo_bn.graph.dag import sort_topologically
-from evo_bn.jit import Array, kernel
-from evo_bn.operators.problem import Problem
-from evo_bn.primitives import stack_floats, stack_words
-from evo_bn.scores.local import Scoring, toggle_scores
+from evo_bn.kernels.bits import add, after, has, size, to_flags, to_rows
+from evo_bn.kernels.jit import Array, kernel
+from evo_bn.kernels.primitives import stack_floats, stack_words
+from evo_bn.operators.core.problem import Problem
+from evo_bn.scores.engine.local import Scoring, toggle_scores
 from evo_bn.settings import Settings
 
 

@@ -7,12 +7,12 @@ Chickering's six operators are the cases in `entry_points`.
 
 from typing import NamedTuple
 
-from evo_bn.bits import add, after, assign, has, intersect, overlap, remove, subtract, unite, within
 from evo_bn.graph.dag import reach_back
 from evo_bn.graph.pdag import Pdag, adjacent, disconnect, joined_to_all, orient
-from evo_bn.jit import Array, helper
-from evo_bn.primitives import stack_words
-from evo_bn.scores.local import Scoring, local_score
+from evo_bn.kernels.bits import add, after, assign, has, intersect, overlap, remove, subtract, unite, within
+from evo_bn.kernels.jit import Array, helper
+from evo_bn.kernels.primitives import stack_words
+from evo_bn.scores.engine.local import Scoring, local_score
 
 INSERT, DELETE, TURN_ARC, TURN_LINK = range(4)
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from evo_bn.operators.base import Operator
+from evo_bn.operators.core.operator import Operator
 from evo_bn.operators.distributions import Distribution
 from evo_bn.operators.functions import FunctionDistribution, FunctionInitialiser, operator_from
 from evo_bn.operators.initialisers import Initialiser
@@ -15,28 +15,28 @@ OPERATORS = Registry(
     "operator",
     Operator,
     {
-        "insert_u": "evo_bn.operators.class_mutations:InsertU",
-        "delete_u": "evo_bn.operators.class_mutations:DeleteU",
-        "insert_d": "evo_bn.operators.class_mutations:InsertD",
-        "delete_d": "evo_bn.operators.class_mutations:DeleteD",
-        "reverse_d": "evo_bn.operators.class_mutations:ReverseD",
-        "make_v": "evo_bn.operators.class_mutations:MakeV",
-        "insert": "evo_bn.operators.class_mutations:Insert",
-        "delete": "evo_bn.operators.class_mutations:Delete",
-        "turn": "evo_bn.operators.class_mutations:Turn",
-        "add_arc": "evo_bn.operators.dag_mutations:AddArc",
-        "delete_arc": "evo_bn.operators.dag_mutations:DeleteArc",
-        "reverse_arc": "evo_bn.operators.dag_mutations:ReverseArc",
-        "rcar_add": "evo_bn.operators.dag_mutations:RcarAdd",
-        "rcar_delete": "evo_bn.operators.dag_mutations:RcarDelete",
-        "rcar_reverse": "evo_bn.operators.dag_mutations:RcarReverse",
-        "orphan": "evo_bn.operators.region_mutations:Orphan",
-        "isolate": "evo_bn.operators.region_mutations:Isolate",
-        "flip": "evo_bn.operators.region_mutations:Flip",
-        "order_crossover": "evo_bn.operators.crossovers:OrderCrossover",
-        "family_exchange": "evo_bn.operators.crossovers:FamilyExchange",
-        "graft": "evo_bn.operators.crossovers:Graft",
-        "relink": "evo_bn.operators.relinking:PathRelinking",
+        "insert_u": "evo_bn.operators.mutation.classes:InsertU",
+        "delete_u": "evo_bn.operators.mutation.classes:DeleteU",
+        "insert_d": "evo_bn.operators.mutation.classes:InsertD",
+        "delete_d": "evo_bn.operators.mutation.classes:DeleteD",
+        "reverse_d": "evo_bn.operators.mutation.classes:ReverseD",
+        "make_v": "evo_bn.operators.mutation.classes:MakeV",
+        "insert": "evo_bn.operators.mutation.classes:Insert",
+        "delete": "evo_bn.operators.mutation.classes:Delete",
+        "turn": "evo_bn.operators.mutation.classes:Turn",
+        "add_arc": "evo_bn.operators.mutation.dags:AddArc",
+        "delete_arc": "evo_bn.operators.mutation.dags:DeleteArc",
+        "reverse_arc": "evo_bn.operators.mutation.dags:ReverseArc",
+        "rcar_add": "evo_bn.operators.mutation.dags:RcarAdd",
+        "rcar_delete": "evo_bn.operators.mutation.dags:RcarDelete",
+        "rcar_reverse": "evo_bn.operators.mutation.dags:RcarReverse",
+        "orphan": "evo_bn.operators.mutation.regions:Orphan",
+        "isolate": "evo_bn.operators.mutation.regions:Isolate",
+        "flip": "evo_bn.operators.mutation.regions:Flip",
+        "order_crossover": "evo_bn.operators.crossover.dags:OrderCrossover",
+        "family_exchange": "evo_bn.operators.crossover.dags:FamilyExchange",
+        "graft": "evo_bn.operators.crossover.dags:Graft",
+        "relink": "evo_bn.operators.crossover.relinking:PathRelinking",
     },
     wrap=operator_from,
 )

@@ -4,9 +4,9 @@ Their five operators are INSERT and DELETE in `moves`, with at most one chosen n
 allowed. Validity, edit and score change are the same; only the completion differs.
 """
 
-from evo_bn.bits import add, after, size
 from evo_bn.graph.pdag import Pdag, disconnect, orient
-from evo_bn.jit import helper, kernel
+from evo_bn.kernels.bits import add, after, size
+from evo_bn.kernels.jit import helper, kernel
 
 
 @kernel

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from evo_bn.operators.individual import Individual, fitness_of
+from evo_bn.operators.core.individual import Individual, fitness_of
 
 _fitness = attrgetter("fitness.wvalues")
 

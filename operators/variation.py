@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from evo_bn.bits import to_flags, to_rows
-from evo_bn.chance import new_streams
-from evo_bn.jit import Array
-from evo_bn.operators.base import NO_ENTRY_POINT, VALID, Operator, screen
+from evo_bn.kernels.bits import to_flags, to_rows
+from evo_bn.kernels.chance import new_streams
+from evo_bn.kernels.jit import Array
+from evo_bn.operators.core.individual import Individual, graphs_of, set_graphs
+from evo_bn.operators.core.operator import NO_ENTRY_POINT, VALID, Operator, screen
+from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.distributions import Distribution, Uniform
-from evo_bn.operators.individual import Individual, graphs_of, set_graphs
-from evo_bn.operators.mutating import IN_PYTHON, NONE_LEFT, mutate, new_mutator
-from evo_bn.operators.problem import Problem
+from evo_bn.operators.mutation.compiled import IN_PYTHON, NONE_LEFT, mutate, new_mutator
 from evo_bn.operators.registry import OPERATORS
 
 # Constraints can leave a graph with no valid move. Its child is then a copy.

@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from evo_bn.search.plugins import REGISTRIES
+import evo_bn
+from evo_bn.parallel.workers import Workers
+from evo_bn.plugins import REGISTRIES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
@@ -30,3 +32,32 @@ def own_registries(monkeypatch):
 def hear_ctrl_c():
     """A shell's background job inherits a deafness to Ctrl-C, which several tests press."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session")
+def table():
+    return evo_bn.Network.load("child").sample(500, seed=1)
+
+
+@pytest.fixture(scope="session")
+def data(table):
+    return evo_bn.Dataset(table)
+
+
+@pytest.fixture
+def ep(data):
+    """Runs a small `ep`. Keywords that are settings of `EP` go to it, and the rest to `learn`."""
+
+    def run(**given):
+        own = {name: given.pop(name) for name in list(given) if name in evo_bn.EP.model_fields}
+        algorithm = {"name": "ep", "population": 12, "generations": 20} | own
+        return evo_bn.learn(given.pop("data", data), algorithm=algorithm, **{"score": "bdeu"} | given)
+
+    return run
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    """Sends even the smallest tasks to the workers."""
+    monkeypatch.setattr(Workers, "_pays", lambda self, *_: self.jobs > 1)
+    monkeypatch.setattr("evo_bn.search.evolution.entries._TASK_SECONDS", 1e-12)

@@ -12,14 +12,17 @@ import evo_bn
 ROOT = Path(__file__).parents[1]
 # A part may import itself and the layers before its own.
 LAYERS = [
-    "__init__ errors memory jit",
-    "files settings primitives chance",
-    "registry bits",
+    "__init__ errors",
+    "files settings kernels",
+    "registry counting parallel",
     "data graph",
-    "network",
+    "drawing network",
     "scores",
     "operators",
     "search",
+    "uncertainty results",
+    "pipeline",
+    "api plugins",
     "estimators report",
     "studies",
     "cli",

@@ -22,7 +22,7 @@ def list_parts(
     """List algorithms, scores, operators, networks and formats."""
     from evo_bn.cli.plugins import plugged_in
     from evo_bn.network.formats.files import BUNDLED, FORMATS
-    from evo_bn.search.plugins import REGISTRIES
+    from evo_bn.plugins import REGISTRIES
 
     registries = sorted(REGISTRIES.values(), key=lambda registry: registry.kind not in ("algorithm", "score"))
     with plugged_in(plugins):

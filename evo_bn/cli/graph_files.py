@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from evo_bn.data.escaping import unescape
 from evo_bn.data.labels import identity, listed
-from evo_bn.data.preparation import Reading
-from evo_bn.data.reading import read_columns
+from evo_bn.data.prepare.settings import Reading
+from evo_bn.data.read.source import read_columns
 from evo_bn.errors import InputError
 from evo_bn.graph.encoding import Arc
-from evo_bn.search.result import Result
+from evo_bn.results.result import Result
 
 if TYPE_CHECKING:
-    from evo_bn.data.column import Column
+    from evo_bn.data.read.column import Column
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".parquet"}
 

@@ -29,15 +29,15 @@ def score(
 
     A result brings its own score and preparation, which flags override.
     """
+    from evo_bn.api import ON_COMPLETED_TABLE, score_graph
     from evo_bn.cli.configuring import gather
     from evo_bn.cli.graph_files import read_graph
     from evo_bn.cli.plugins import plugged_in
     from evo_bn.cli.progress import compile_notice
     from evo_bn.data.dataset import Dataset
     from evo_bn.data.labels import listed
+    from evo_bn.pipeline import split_settings
     from evo_bn.scores.registry import SCORES
-    from evo_bn.search.learning import split_settings
-    from evo_bn.search.scoring import ON_COMPLETED_TABLE, score_graph
 
     given = read_graph(graph)
     stored = given.result.settings if given.result else {}

@@ -14,7 +14,7 @@ from evo_bn.errors import InputError
 
 if TYPE_CHECKING:
     from evo_bn.graph.cpdag import Cpdag
-    from evo_bn.search.result import Result
+    from evo_bn.results.result import Result
 
 _OUT = typer.Option("--out", metavar="DIR", help="The folder for the results and the report.")
 _INTERRUPTED_STATUS = 130
@@ -56,9 +56,9 @@ def resume(
     """Finish a run that was interrupted or killed."""
     from evo_bn.cli.configuring import command_for
     from evo_bn.cli.plugins import plugged_in
+    from evo_bn.results.folder import check_folder
+    from evo_bn.results.record import FILE_NAME
     from evo_bn.search.checkpoint import read_checkpoint
-    from evo_bn.search.folder import check_folder
-    from evo_bn.search.record import FILE_NAME
 
     folder = folder.expanduser()
     if not (source := read_checkpoint(folder)["source"]) and data is None:
@@ -100,8 +100,8 @@ def demo(
 
 
 def _check_folder(out: Path, overwrite: bool, data: Path | None = None) -> None:
+    from evo_bn.results.folder import FILES, check_folder
     from evo_bn.search.checkpoint import FILE_NAME
-    from evo_bn.search.folder import FILES, check_folder
 
     if data and data.resolve() in [out.resolve() / name for name in FILES]:
         raise InputError(f"The results would replace the table {data}. Choose another folder.")
@@ -117,7 +117,7 @@ def _search(
     function: Callable[..., "Result"], source: Any, /, callbacks: Sequence[Any] = (), **settings: Any
 ) -> "Result":
     from evo_bn.cli.progress import search_progress
-    from evo_bn.search.workers.pool import WorkerDied
+    from evo_bn.parallel.pool import WorkerDied
 
     if not isinstance(callbacks, list | tuple):
         raise InputError(f"The setting 'callbacks' is a list of names, not {callbacks!r}.")
@@ -155,7 +155,7 @@ def _deliver(result: "Result", data: Path, out: Path, overwrite: bool) -> None:
 def _write(
     result: "Result", out: Path, overwrite: bool, title: str, reference: "Cpdag | None" = None
 ) -> None:
-    from evo_bn.search.folder import REPORT
+    from evo_bn.results.folder import REPORT
 
     note(*result.save(out, overwrite))
     try:

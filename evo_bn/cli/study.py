@@ -31,7 +31,7 @@ def study(
     """Run a grid of searches, and compare them."""
     from evo_bn.cli.plugins import plugged_in
     from evo_bn.cli.progress import compile_notice
-    from evo_bn.search.workers.pool import WorkerDied
+    from evo_bn.parallel.pool import WorkerDied
     from evo_bn.studies import studying
 
     try:

@@ -5,7 +5,7 @@ from evo_bn.data.labels import counted, listed
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.graph.distance import Distance
 from evo_bn.graph.encoding import Arc
-from evo_bn.search.result import Result
+from evo_bn.results.result import Result
 
 _MOST_EDGES = 60
 

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from evo_bn.data.column import MISSING
-from evo_bn.data.packing import Packed, pack
-from evo_bn.data.preparation import Preparation
-from evo_bn.data.preparing import Prepared, prepare
-from evo_bn.data.reading import read_columns
+from evo_bn.counting.packing import Packed, pack
+from evo_bn.data.prepare.settings import Preparation
+from evo_bn.data.prepare.variables import Prepared, prepare
+from evo_bn.data.read.column import MISSING
+from evo_bn.data.read.source import read_columns
+from evo_bn.data.read.table import Source
 from evo_bn.data.recipe import Recipe
-from evo_bn.data.table import Source
 from evo_bn.errors import InputError
 
 __all__ = ["MISSING", "Dataset"]

@@ -4,8 +4,8 @@ import re
 
 import pyarrow.compute as pc
 
-from evo_bn.data.numbers import PLAIN_NUMBER
-from evo_bn.data.text import Text, as_mask, matches, replaced
+from evo_bn.data.read.numbers import PLAIN_NUMBER
+from evo_bn.data.read.text import Text, as_mask, matches, replaced
 
 MISSING_MARKERS: tuple[str, ...] = ("NA", "N/A", "n/a", "NaN", "nan", "NAN", "?", "#N/A", "<NA>", "NULL")
 MISSING_MARKERS += ("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")  # A spreadsheet's errors.

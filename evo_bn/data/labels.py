@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from evo_bn.data.numbers import PLAIN_NUMBER
+from evo_bn.data.read.numbers import PLAIN_NUMBER
 
 Label = str | int | float | bool
 

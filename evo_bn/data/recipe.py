@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from evo_bn.data.column import MISSING, Column
 from evo_bn.data.labels import Label, as_label, counted, listed
 from evo_bn.data.limits import check_width
-from evo_bn.data.preparation import Reading
-from evo_bn.data.reading import read_columns
-from evo_bn.data.rule import UNSEEN, Rule
-from evo_bn.data.table import Source, Table, check_distinct, name_key
+from evo_bn.data.prepare.rule import UNSEEN, Rule
+from evo_bn.data.prepare.settings import Reading
+from evo_bn.data.read.column import MISSING, Column
+from evo_bn.data.read.source import read_columns
+from evo_bn.data.read.table import Source, Table, check_distinct, name_key
 from evo_bn.errors import InputError
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evo_bn.data.column import TEXT_DTYPE, Column, as_text
 from evo_bn.data.escaping import escape
 from evo_bn.data.labels import as_label
-from evo_bn.data.text import Text, replaced
+from evo_bn.data.read.column import TEXT_DTYPE, Column, as_text
+from evo_bn.data.read.text import Text, replaced
 from evo_bn.errors import InputError
 from evo_bn.files import atomic
 

@@ -9,6 +9,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
+from evo_bn.api import learn
 from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError, unknown
 from evo_bn.estimators.base import TableEstimator
@@ -16,7 +17,6 @@ from evo_bn.estimators.fayyad_irani import fayyad_irani_cuts
 from evo_bn.estimators.focused_search import FocusedSearch
 from evo_bn.graph.encoding import Names
 from evo_bn.network.network import Network
-from evo_bn.search.learning import learn
 
 _STARTS = ("empty", "naive_bayes")
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evo_bn.bits import to_flags, to_rows, to_set
 from evo_bn.graph.constraints import breaches
-from evo_bn.jit import Array
+from evo_bn.kernels.bits import to_flags, to_rows, to_set
+from evo_bn.kernels.jit import Array
+from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.crpdag import Edit, edited, valid_moves
-from evo_bn.operators.problem import Problem
-from evo_bn.scores.local import toggle_scores
+from evo_bn.scores.engine.local import toggle_scores
 from evo_bn.search.baselines.base import Baseline, Progress
 
 MOST_CELLS = 1 << 24  # in all tables together

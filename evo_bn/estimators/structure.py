@@ -8,11 +8,11 @@ import networkx as nx
 import numpy as np
 from sklearn.utils import check_random_state
 
+from evo_bn.api import learn
 from evo_bn.data.dataset import Dataset
 from evo_bn.errors import unknown
 from evo_bn.estimators.base import TableEstimator
 from evo_bn.graph.encoding import Arc
-from evo_bn.search.learning import learn
 
 _RETURN_TYPES = ("dag", "pdag")
 

@@ -1,9 +1,9 @@
 """The ancestors of every variable at once."""
 
-from evo_bn.bits import after, assign, unite
 from evo_bn.graph.dag import sort_topologically
-from evo_bn.jit import Array, kernel
-from evo_bn.primitives import stack_ints
+from evo_bn.kernels.bits import after, assign, unite
+from evo_bn.kernels.jit import Array, kernel
+from evo_bn.kernels.primitives import stack_ints
 
 
 @kernel

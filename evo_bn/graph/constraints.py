@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_bn.bits import size, to_flags, to_rows, within
 from evo_bn.errors import InputError
 from evo_bn.graph.dag import encode_dag
 from evo_bn.graph.encoding import Arc, Names, show_arcs
-from evo_bn.jit import Array, helper
+from evo_bn.kernels.bits import size, to_flags, to_rows, within
+from evo_bn.kernels.jit import Array, helper
 
 
 class Constraints(NamedTuple):

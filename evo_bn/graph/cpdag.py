@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from evo_bn.bits import to_flags, to_rows
 from evo_bn.graph.dag import encode_dag
 from evo_bn.graph.encoding import Arc, Names
 from evo_bn.graph.pdag import Pdag, class_of
+from evo_bn.kernels.bits import to_flags, to_rows
 
 if TYPE_CHECKING:
     import networkx
@@ -39,7 +39,7 @@ class Cpdag:
         return cls(names.names, names.arcs(pdag.parents), names.arcs(each_link_once))
 
     def _repr_svg_(self) -> str:
-        from evo_bn.graph.picture import picture_of
-        from evo_bn.graph.svg import to_svg
+        from evo_bn.drawing.picture import picture_of
+        from evo_bn.drawing.svg import to_svg
 
         return to_svg(picture_of(self))

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from evo_bn.bits import after, assign, has, remove, subtract, unite
 from evo_bn.errors import InputError
 from evo_bn.graph.encoding import Arc, Names, show_arcs
-from evo_bn.jit import Array, helper, kernel
-from evo_bn.primitives import stack_ints, stack_words
+from evo_bn.kernels.bits import after, assign, has, remove, subtract, unite
+from evo_bn.kernels.jit import Array, helper, kernel
+from evo_bn.kernels.primitives import stack_ints, stack_words
 
 
 @kernel

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from evo_bn.bits import to_flags, to_rows
 from evo_bn.errors import InputError, unknown
-from evo_bn.jit import Array
+from evo_bn.kernels.bits import to_flags, to_rows
+from evo_bn.kernels.jit import Array
 
 Arc = tuple[Hashable, Hashable]
 

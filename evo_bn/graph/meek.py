@@ -1,10 +1,10 @@
 """The orientations that follow from others (Meek 1995)."""
 
-from evo_bn.bits import after, has, to_flags, to_rows
 from evo_bn.graph.constraints import Constraints
 from evo_bn.graph.dag import has_detour
 from evo_bn.graph.pdag import Pdag, adjacent, orient
-from evo_bn.jit import helper, kernel
+from evo_bn.kernels.bits import after, has, to_flags, to_rows
+from evo_bn.kernels.jit import helper, kernel
 
 
 def with_forced_arcs(cpdag: Pdag, constraints: Constraints) -> Pdag:

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_bn.bits import add, after, assign, empty_rows, fill, has, intersect, remove, unite, within
 from evo_bn.graph.constraints import Constraints, permits
 from evo_bn.graph.dag import sort_topologically
-from evo_bn.jit import Array, helper, kernel
-from evo_bn.primitives import stack_ints, stack_words
+from evo_bn.kernels.bits import add, after, assign, empty_rows, fill, has, intersect, remove, unite, within
+from evo_bn.kernels.jit import Array, helper, kernel
+from evo_bn.kernels.primitives import stack_ints, stack_words
 
 
 class Pdag(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from evo_bn.data.dataset import MISSING
 from evo_bn.errors import InputError
-from evo_bn.jit import Array, helper, kernel
+from evo_bn.kernels.jit import Array, helper, kernel
 from evo_bn.network.flat import Flat
 from evo_bn.network.network import Network
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from evo_bn.data.dataset import MISSING, Dataset
-from evo_bn.data.dates import AmbiguousDate
 from evo_bn.data.labels import counted
+from evo_bn.data.read.dates import AmbiguousDate
 from evo_bn.errors import InputError, unknown
 
 if TYPE_CHECKING:

@@ -12,15 +12,16 @@ import pandas as pd
 
 from evo_bn.data.dataset import MISSING, Dataset
 from evo_bn.data.limits import check_width
+from evo_bn.data.read.table import Source
 from evo_bn.data.recipe import Recipe
-from evo_bn.data.table import Source
 from evo_bn.errors import InputError
-from evo_bn.network import checks, inference
+from evo_bn.network import checks
 from evo_bn.network.divergence import kl_divergence
 from evo_bn.network.fitting import Fitting, fit_tables
 from evo_bn.network.flat import Flat, flatten
+from evo_bn.network.inference import posteriors as inference
+from evo_bn.network.inference.marginals import Marginals
 from evo_bn.network.labels import Labels, encode_evidence, encode_rows
-from evo_bn.network.marginals import Marginals
 from evo_bn.network.sampling import sample_codes
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
+from evo_bn.drawing.picture import BOX_BORDER, BOX_FILL, COLOURS, FONT_SIZE, INK, Box, Line
 from evo_bn.errors import InputError
-from evo_bn.graph.picture import BOX_BORDER, BOX_FILL, COLOURS, FONT_SIZE, INK, Box, Line
 from evo_bn.report.charts import Chart, convergence_chart, operator_charts
 from evo_bn.report.subject import Shown, Subject
-from evo_bn.search.result import Result
+from evo_bn.results.result import Result
 
 _MOST_INCHES = 60  # A larger graph is scaled down, so that its bitmap fits in memory.
 _LEGEND_HEIGHT = 30

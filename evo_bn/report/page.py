@@ -10,15 +10,15 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from evo_bn.data.labels import counted
+from evo_bn.drawing.picture import COLOURS, Picture
+from evo_bn.drawing.svg import to_svg
 from evo_bn.files import atomic
-from evo_bn.graph.picture import COLOURS, Picture
-from evo_bn.graph.svg import to_svg
 from evo_bn.network.network import Network
 from evo_bn.report import axes
 from evo_bn.report.charts import convergence_chart, operator_charts
 from evo_bn.report.subject import Shown, Subject
-from evo_bn.search.record import plain
-from evo_bn.search.result import Result
+from evo_bn.results.record import plain
+from evo_bn.results.result import Result
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _MOST_ROWS, _MOST_CELLS = 250, 300_000  # of one table of probabilities, and of all together

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
+from evo_bn.drawing.picture import Picture, picture_of
 from evo_bn.errors import InputError
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.graph.encoding import Arc
-from evo_bn.graph.picture import Picture, picture_of
 from evo_bn.network.fitting import cell_numbers
 from evo_bn.network.network import Network
 from evo_bn.network.sampling import sample_codes
-from evo_bn.search.folder import storable_network
-from evo_bn.search.result import Result
+from evo_bn.results.folder import storable_network
+from evo_bn.results.result import Result
 
 if TYPE_CHECKING:
     import networkx

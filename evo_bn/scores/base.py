@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from evo_bn.data.dataset import Dataset
-from evo_bn.scores.local import IN_PYTHON, NOTHING
+from evo_bn.scores.engine.local import IN_PYTHON, NOTHING
 from evo_bn.settings import Settings
 
 Probability = Annotated[float, Field(gt=0, lt=1)]

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from evo_bn.scores.engine.local import TABLE_SIZE
 from evo_bn.scores.likelihood import LogLikelihood
-from evo_bn.scores.local import TABLE_SIZE
 
 _MOST_EXACT_TERMS = 1 << 16
 

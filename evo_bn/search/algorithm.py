@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 
 from evo_bn.graph.pdag import Pdag
-from evo_bn.jit import Array
-from evo_bn.operators.problem import Problem
+from evo_bn.kernels.jit import Array
+from evo_bn.operators.core.problem import Problem
 from evo_bn.registry import Registry
 from evo_bn.scores.base import Score
 from evo_bn.search.monitor import Monitor
@@ -45,8 +45,8 @@ ALGORITHMS = Registry(
     "algorithm",
     Algorithm,
     {
-        "memetic": "evo_bn.search.memetic:Memetic",
-        "ep": "evo_bn.search.ep:EP",
+        "memetic": "evo_bn.search.memetic.memetic:Memetic",
+        "ep": "evo_bn.search.evolution.ep:EP",
         "hc": "evo_bn.search.baselines.hill_climbing:HillClimbing",
         "tabu": "evo_bn.search.baselines.hill_climbing:Tabu",
         "ges": "evo_bn.search.baselines.ges:GES",

@@ -5,8 +5,8 @@ import time
 from dataclasses import dataclass
 from typing import Self
 
+from evo_bn.parallel.pool import HALT
 from evo_bn.search.monitor import Monitor
-from evo_bn.search.workers.pool import HALT
 
 
 @dataclass(frozen=True)

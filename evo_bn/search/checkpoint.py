@@ -14,7 +14,7 @@ from evo_bn.errors import InputError
 from evo_bn.files import atomic
 
 if TYPE_CHECKING:
-    from evo_bn.search.snapshot import Snapshot
+    from evo_bn.search.evolution.snapshot import Snapshot
 
 FORMAT = 1
 FILE_NAME = "checkpoint.json"

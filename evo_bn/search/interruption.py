@@ -5,9 +5,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from evo_bn.parallel.pool import HALT
+from evo_bn.parallel.workers import Workers
 from evo_bn.search.monitor import INTERRUPTED, Monitor
-from evo_bn.search.workers.pool import HALT
-from evo_bn.search.workers.workers import Workers
 
 
 @contextmanager

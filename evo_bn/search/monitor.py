@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from deap.tools import Logbook
 
+from evo_bn.parallel.pool import HALT
 from evo_bn.search.checkpoint import Checkpoint
-from evo_bn.search.workers.pool import HALT
 
 INTERRUPTED = "interrupted"
 CUT_SHORT = (INTERRUPTED, "time_limit")

@@ -1,21 +1,12 @@
-"""Going on from a checkpoint."""
+"""Which settings a resumed run may change."""
 
 import json
-import os
 import re
-from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
-from evo_bn.data.dataset import Dataset
-from evo_bn.data.table import Source
 from evo_bn.errors import InputError
-from evo_bn.search.bootstrap import Progress
-from evo_bn.search.checkpoint import Checkpoint, fingerprint, read_checkpoint
-from evo_bn.search.learning import as_dataset, carry_out, heading
-from evo_bn.search.result import Result
-from evo_bn.search.run import Run
-from evo_bn.search.workers.workers import is_address
+from evo_bn.parallel.workers import is_address
+from evo_bn.search.settings import Run
 
 # These decide where a run works and when it stops, but not the way that it takes.
 _FREE = {
@@ -29,34 +20,7 @@ _FREE = {
 }
 
 
-def resume(
-    folder: str | os.PathLike[str],
-    *,
-    data: Dataset | Source | None = None,
-    callbacks: Sequence[Any] = (),
-    progress: Progress | None = None,
-    keep_checkpoint: bool = False,
-    **settings: Any,
-) -> Result:
-    """Finish the run whose checkpoint is in `folder`, exactly as it would have ended.
-
-    `data` is needed unless the run read a file that is still in its place. `settings` may change the
-    workers and the limits, and give again the parts that were Python objects.
-    """
-    stored = read_checkpoint(folder)
-    run, preparation = _same_run(stored["settings"], settings), stored["preparation"]
-    source = stored["source"] if data is None else data
-    if source is None:
-        raise InputError("This run did not read a file. Give its table again: resume(folder, data=table).")
-    dataset = source if isinstance(source, Dataset) else as_dataset(source, preparation)
-    if fingerprint(dataset) != stored["data"]:
-        raise InputError("The data has changed since the checkpoint was written, so the run cannot resume.")
-    describe = partial(heading, run, preparation, source)
-    checkpoint = Checkpoint(folder, dataset, describe, run.checkpoint_interval, keep_checkpoint, stored)
-    return carry_out(run, dataset, preparation, callbacks, progress, checkpoint)
-
-
-def _same_run(stored: dict[str, Any], given: dict[str, Any]) -> Run:
+def same_run(stored: dict[str, Any], given: dict[str, Any]) -> Run:
     if is_address(stored["backend"]):
         # A scheduler can run code on its clients, so no file may choose one.
         stored = stored | {"backend": "threads"}

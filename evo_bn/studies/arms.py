@@ -15,7 +15,7 @@ from evo_bn.operators.registry import OPERATORS
 from evo_bn.registry import Registry
 from evo_bn.scores.registry import SCORES
 from evo_bn.search.algorithm import ALGORITHMS
-from evo_bn.search.run import Run
+from evo_bn.search.settings import Run
 from evo_bn.settings import Settings
 from evo_bn.studies.classifying import Classifier
 from evo_bn.studies.columns import FIXED

@@ -12,7 +12,7 @@ from evo_bn.graph.distance import distance
 from evo_bn.graph.encoding import Arc, Names
 from evo_bn.network.network import Network
 from evo_bn.scores.base import Score
-from evo_bn.scores.scorer import Scorer
+from evo_bn.scores.engine.scorer import Scorer
 from evo_bn.studies.sources import Source, Split
 
 Measures = dict[str, float]

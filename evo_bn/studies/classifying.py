@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from evo_bn.estimators.focused_search import FocusedSearch
-from evo_bn.operators.problem import Problem
+from evo_bn.operators.core.problem import Problem
 from evo_bn.search.baselines.base import Progress
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from charset_normalizer import from_path
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_validator
 
-from evo_bn.data.preparation import Preparation
+from evo_bn.data.prepare.settings import Preparation
 from evo_bn.errors import InputError
 from evo_bn.settings import Settings
 from evo_bn.studies.overlay import Given, overlaid

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from evo_bn.data.dataset import MISSING, Dataset
-from evo_bn.data.preparing import prepare
-from evo_bn.data.reading import read_columns
+from evo_bn.data.prepare.rule import Rule
+from evo_bn.data.prepare.variables import prepare
+from evo_bn.data.read.source import read_columns
 from evo_bn.data.recipe import Recipe
-from evo_bn.data.rule import Rule
 from evo_bn.errors import InputError
 from evo_bn.estimators.fayyad_irani import fayyad_irani_cuts
 from evo_bn.graph.encoding import Names

@@ -11,9 +11,9 @@ from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.graph.pdag import class_of
-from evo_bn.search.learning import carry_out
-from evo_bn.search.result import Result
-from evo_bn.search.run import Run
+from evo_bn.pipeline import carry_out
+from evo_bn.results.result import Result
+from evo_bn.search.settings import Run
 from evo_bn.studies.arms import Arm
 from evo_bn.studies.case import Case, Measures, case_of
 from evo_bn.studies.cells import Cell

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from evo_bn.search.workers.pool import WorkerDied
-from evo_bn.search.workers.workers import Workers
+from evo_bn.parallel.pool import WorkerDied
+from evo_bn.parallel.workers import Workers
 from evo_bn.studies.case import forget_cases
 from evo_bn.studies.cells import Cell
 from evo_bn.studies.measuring import Outcome, failure, outcome_of

@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from evo_bn.errors import unknown
-from evo_bn.search.workers.workers import Backend
+from evo_bn.parallel.workers import Backend
 from evo_bn.settings import Settings
 from evo_bn.studies.arms import arms_of
 from evo_bn.studies.cells import cells_of

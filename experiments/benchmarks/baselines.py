@@ -20,7 +20,7 @@ import peers
 
 from evo_bn import GES, PC, Dataset, Result, learn, score
 from evo_bn.graph.pdag import Pdag
-from evo_bn.search.run import Run
+from evo_bn.search.settings import Run
 
 FOLDER = Path(__file__).parents[3] / "shared/bench"
 SMALL = ("child", "alarm", "insurance", "hailfinder", "hepar2", "win95pts")

@@ -11,7 +11,7 @@ from search import ROUNDING, TARGETS, ours, read
 
 from evo_bn import Dataset, Memetic
 from evo_bn.operators.registry import CHICKERING
-from evo_bn.search.memetic import OPERATORS
+from evo_bn.search.memetic.memetic import OPERATORS
 
 # On the other four tables the first few climbs reach the score.
 SEEDS = {

@@ -13,9 +13,9 @@ from evo_bn import Result
 from evo_bn.cli import flags
 from evo_bn.cli.configuring import gather
 from evo_bn.cli.progress import compile_notice, search_progress
-from evo_bn.data.preparation import Preparation
+from evo_bn.data.prepare.settings import Preparation
 from evo_bn.files import atomic
-from evo_bn.search.run import Run
+from evo_bn.search.settings import Run
 
 LEARN = "learn asia.csv --out out --algorithm hc"
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evo_bn import Dataset, InputError
-from evo_bn.data.binning import quantile_cuts
+from evo_bn.data.prepare.binning import quantile_cuts
 
 
 @pytest.fixture

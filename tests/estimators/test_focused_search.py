@@ -2,7 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from baselines.brute import all_dags, as_flags, lopsided, rpdag_key, scoring, table
+from brute import all_dags, as_flags, lopsided, rpdag_key, scoring, table
 
 from evo_bn import learn
 from evo_bn.estimators.focused_search import FocusedSearch

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from baselines.brute import (
+from brute import (
     as_arcs,
     as_rows,
     class_key,
@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 import evo_bn
 from evo_bn.graph.pdag import class_of
-from evo_bn.search.run import Run
+from evo_bn.search.settings import Run
 
 
 def test_a_cpdag_has_the_arcs_that_all_members_share():

@@ -8,7 +8,8 @@ import pytest
 from network.builders import any_rows, blanked, brute_force, codes_of, full_joint, random_network
 
 from evo_bn import Dataset, InputError, Network
-from evo_bn.network import elimination, inference
+from evo_bn.network.inference import elimination
+from evo_bn.network.inference import posteriors as inference
 
 
 @pytest.fixture(params=["as it comes", "logarithms", "min-fill", "shared plan", "plan per row"])

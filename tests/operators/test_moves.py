@@ -6,15 +6,15 @@ from itertools import permutations
 import numba
 import numpy as np
 import pytest
-from baselines.brute import as_rows, class_key, groups, head_to_heads, scoring, table
+from brute import as_rows, class_key, groups, head_to_heads, scoring, table
 
 from evo_bn.graph.constraints import unconstrained
 from evo_bn.graph.pdag import class_of, complete, empty_pdag, extend
-from evo_bn.operators import entry_points as ops
-from evo_bn.operators.entry_points import MAKE_V, NO_MOVE, move_at
 from evo_bn.operators.moves import DELETE, INSERT, TURN_ARC, TURN_LINK, apply, is_valid, score_change
+from evo_bn.operators.mutation import entry_points as ops
+from evo_bn.operators.mutation.entry_points import MAKE_V, NO_MOVE, move_at
 from evo_bn.scores.dirichlet import BDeu
-from evo_bn.scores.scorer import Scorer
+from evo_bn.scores.engine.scorer import Scorer
 
 N = 5
 ANY = ops.ANY_INSERT, ops.ANY_DELETE, ops.ANY_TURN

@@ -6,14 +6,14 @@ from itertools import permutations
 import numba
 import numpy as np
 import pytest
-from baselines.brute import as_arcs, as_rows, class_key, head_to_heads, is_acyclic, random_dag, scoring, table
+from brute import as_arcs, as_rows, class_key, head_to_heads, is_acyclic, random_dag, scoring, table
 
 from evo_bn.graph.constraints import unconstrained
 from evo_bn.graph.pdag import Pdag, class_of, extend
-from evo_bn.operators import entry_points as ops
 from evo_bn.operators.moves import apply, is_valid, score_change
+from evo_bn.operators.mutation import entry_points as ops
 from evo_bn.scores.dirichlet import BDeu
-from evo_bn.scores.scorer import Scorer
+from evo_bn.scores.engine.scorer import Scorer
 
 SIX = ops.INSERT_U, ops.DELETE_U, ops.INSERT_D, ops.DELETE_D, ops.REVERSE_D, ops.MAKE_V
 

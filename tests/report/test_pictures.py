@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 
 import evo_bn
 from evo_bn import Cpdag, Network
-from evo_bn.graph import layout
-from evo_bn.graph.picture import picture_of
+from evo_bn.drawing import layout
+from evo_bn.drawing.picture import picture_of
 from evo_bn.report.charts import operator_charts
 from evo_bn.report.subject import information
 

@@ -3,15 +3,15 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from baselines.brute import class_key, groups, lopsided, scoring, table
+from brute import class_key, groups, lopsided, scoring, table
 from scipy.special import gammaln
 
 import evo_bn
-from evo_bn.bits import to_set
-from evo_bn.scores.cache import new_cache, recall, store, with_room
-from evo_bn.scores.local import toggle_scores
+from evo_bn.kernels.bits import to_set
+from evo_bn.scores.engine.cache import new_cache, recall, store, with_room
+from evo_bn.scores.engine.local import toggle_scores
+from evo_bn.scores.engine.scorer import Scorer
 from evo_bn.scores.registry import SCORES
-from evo_bn.scores.scorer import Scorer
 
 # MIT is equivalent unless the numbers of states differ enough.
 DATA = evo_bn.Dataset.from_codes(range(4), [range(r) for r in (6, 5, 4, 3)], table(4, 5).codes)

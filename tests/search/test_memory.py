@@ -3,7 +3,7 @@ import gc
 import pytest
 
 import evo_bn
-from evo_bn.scores.cache import Cache
+from evo_bn.scores.engine.cache import Cache
 
 SHORT = {"algorithm": {"name": "memetic", "generations": 2}}
 

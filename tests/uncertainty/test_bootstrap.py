@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 import evo_bn
 from evo_bn.graph.pdag import class_of
-from evo_bn.search import averaging
-from evo_bn.search.averaging import Votes
-from evo_bn.search.bootstrap import resample
-from evo_bn.search.run import Run
-from evo_bn.search.workers.workers import Workers
+from evo_bn.parallel.workers import Workers
+from evo_bn.search.settings import Run
+from evo_bn.uncertainty import averaging
+from evo_bn.uncertainty.averaging import Votes
+from evo_bn.uncertainty.bootstrap import resample
 
 
 @pytest.fixture(scope="module")

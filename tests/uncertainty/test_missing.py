@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import evo_bn
-from evo_bn.search import drawing
+from evo_bn.uncertainty import completion
 
 SMALL_EP = {"name": "ep", "population": 10, "generations": 30}
 
@@ -135,7 +135,7 @@ def test_counts_equal_repeating_the_rows(gappy):
 
 
 def test_huge_counts_are_drawn_in_groups_that_keep_their_totals(monkeypatch):
-    monkeypatch.setattr(drawing, "_MOST_REPEATED_CELLS", 2000)
+    monkeypatch.setattr(completion, "_MOST_REPEATED_CELLS", 2000)
     codes, counts = [[0, 0, 1, 1, 0, -1], [0, 1, 0, 1, -1, 1]], np.array([1, 2, 3, 6, 3, 4]) * (10**9 + 7)
     result = evo_bn.learn(evo_bn.Dataset.from_codes("ab", ["xy", "xy"], codes, counts), algorithm="hc")
     assert result.dataset.rows < 1010 and result.dataset.weights.sum() == counts.sum()
@@ -163,9 +163,9 @@ def test_the_time_limit_covers_all_rounds(gappy, clock):
 
 
 def test_ctrl_c_between_searches_keeps_the_last_network(gappy, monkeypatch):
-    redraw = drawing.Completion.redraw
+    redraw = completion.Completion.redraw
     monkeypatch.setattr(
-        drawing.Completion, "redraw", lambda *given: (signal.raise_signal(signal.SIGINT), redraw(*given))
+        completion.Completion, "redraw", lambda *given: (signal.raise_signal(signal.SIGINT), redraw(*given))
     )
     result = evo_bn.learn(gappy, algorithm="hc")
     assert result.stop_reason == "interrupted" and len(result.arcs) >= 5

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from evo_bn.jit import Array
-from evo_bn.operators.problem import Problem
+from evo_bn.kernels.jit import Array
+from evo_bn.operators.core.problem import Problem
 from evo_bn.search.algorithm import Algorithm, Found, Map
 from evo_bn.search.monitor import Monitor
 

@@ -7,9 +7,11 @@ for that family prices every move into y that chooses the clique.
 import math
 from typing import NamedTuple
 
-from evo_bn.bits import add, after, assign, assign_rows, fill, has, remove, same, size, unite, within
 from evo_bn.graph.pdag import Pdag, adjacent, extend, joined_to_all
-from evo_bn.jit import Array, helper
+from evo_bn.kernels.bits import add, after, assign, assign_rows, fill, has, remove, same, size, unite, within
+from evo_bn.kernels.jit import Array, helper
+from evo_bn.kernels.primitives import stack_words
+from evo_bn.operators.core.problem import Space, settle
 from evo_bn.operators.moves import (
     DELETE,
     INSERT,
@@ -21,10 +23,8 @@ from evo_bn.operators.moves import (
     shared_neighbours,
     turning_loss,
 )
-from evo_bn.operators.problem import Space, settle
 from evo_bn.operators.rpdag import restrict
-from evo_bn.primitives import stack_words
-from evo_bn.scores.local import Scoring, local_score, toggle_scores
+from evo_bn.scores.engine.local import Scoring, local_score, toggle_scores
 
 DELETING, TURNING, INSERTING, NO_PHASE = range(4)
 # Beyond the single neighbours. A score with no penalty builds cliques with too many subsets to visit.

@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from evo_bn.bits import add, after, assign, assign_rows, empty_rows, same, unite
 from evo_bn.graph.pdag import Pdag, class_of, empty_pdag, extend
-from evo_bn.jit import helper, kernel
+from evo_bn.kernels.bits import add, after, assign, assign_rows, empty_rows, same, unite
+from evo_bn.kernels.jit import helper, kernel
+from evo_bn.kernels.primitives import stack_ints, stack_words
+from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.moves import Move
-from evo_bn.operators.problem import Problem
 from evo_bn.operators.rpdag import restrict
-from evo_bn.primitives import stack_ints, stack_words
-from evo_bn.scores.local import Scoring
-from evo_bn.scores.scorer import rescore
+from evo_bn.scores.engine.local import Scoring
+from evo_bn.scores.engine.scorer import rescore
 from evo_bn.search.baselines.base import Progress
 from evo_bn.search.baselines.class_scan import DELETING, NO_PHASE, Aim, State, Walk, scan, try_move
 

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_bn.bits import add, after, has, remove, size, toggle
 from evo_bn.graph.ancestors import find_all_ancestors
 from evo_bn.graph.constraints import Constraints
 from evo_bn.graph.dag import has_detour
-from evo_bn.jit import Array, helper, kernel
-from evo_bn.operators.problem import Problem
-from evo_bn.scores.local import toggle_scores
+from evo_bn.kernels.bits import add, after, has, remove, size, toggle
+from evo_bn.kernels.jit import Array, helper, kernel
+from evo_bn.operators.core.problem import Problem
+from evo_bn.scores.engine.local import toggle_scores
 from evo_bn.search.baselines.base import Progress
 
 

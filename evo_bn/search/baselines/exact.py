@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from evo_bn.bits import empty_rows
 from evo_bn.errors import InputError
-from evo_bn.jit import Array
-from evo_bn.operators.problem import Problem
+from evo_bn.kernels.bits import empty_rows
+from evo_bn.kernels.jit import Array
+from evo_bn.operators.core.problem import Problem
 from evo_bn.search.baselines.base import Baseline, Progress
 from evo_bn.search.baselines.dag_walk import DagWalk
 from evo_bn.search.baselines.subsets import Tables, fill_sets, new_cells, new_tables, without

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from evo_bn.bits import to_flags
-from evo_bn.jit import Array
-from evo_bn.operators.problem import Problem
-from evo_bn.scores.local import toggle_scores
+from evo_bn.kernels.bits import to_flags
+from evo_bn.kernels.jit import Array
+from evo_bn.operators.core.problem import Problem
+from evo_bn.scores.engine.local import toggle_scores
 from evo_bn.search.baselines.base import Baseline, Progress
 from evo_bn.search.baselines.class_walk import ClassWalk
 

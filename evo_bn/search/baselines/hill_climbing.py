@@ -6,9 +6,9 @@ from collections import deque
 import numpy as np
 from pydantic import NonNegativeInt, PositiveInt
 
-from evo_bn.bits import to_flags, toggle
-from evo_bn.jit import Array
-from evo_bn.operators.problem import Problem
+from evo_bn.kernels.bits import to_flags, toggle
+from evo_bn.kernels.jit import Array
+from evo_bn.operators.core.problem import Problem
 from evo_bn.search.baselines.base import Baseline, Progress
 from evo_bn.search.baselines.dag_walk import DagWalk
 

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from evo_bn.bits import assign, fill
-from evo_bn.data.counting import label_rows
-from evo_bn.jit import Array, helper, kernel
-from evo_bn.scores.formula import set_term
-from evo_bn.scores.local import Scoring
-from evo_bn.scores.penalties import count_configurations
-from evo_bn.scores.scorer import Scorer
-from evo_bn.scores.terms import N_LOG_N
+from evo_bn.counting.cells import label_rows
+from evo_bn.kernels.bits import assign, fill
+from evo_bn.kernels.jit import Array, helper, kernel
+from evo_bn.scores.engine.formula import set_term
+from evo_bn.scores.engine.local import Scoring
+from evo_bn.scores.engine.penalties import count_configurations
+from evo_bn.scores.engine.scorer import Scorer
+from evo_bn.scores.engine.terms import N_LOG_N
 
 _PRECISION = 1e-14
 

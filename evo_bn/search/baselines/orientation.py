@@ -4,10 +4,10 @@ from itertools import combinations
 
 import numpy as np
 
-from evo_bn.bits import has, to_flags, to_rows
 from evo_bn.graph.meek import orient_if_acyclic, propagate
 from evo_bn.graph.pdag import Pdag, disconnect
-from evo_bn.jit import Array
+from evo_bn.kernels.bits import has, to_flags, to_rows
+from evo_bn.kernels.jit import Array
 from evo_bn.search.baselines.skeleton import Skeleton
 
 

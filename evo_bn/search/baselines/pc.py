@@ -7,11 +7,11 @@ from typing import Literal
 import numpy as np
 from pydantic import NonNegativeInt
 
-from evo_bn.bits import to_flags, to_rows
 from evo_bn.errors import InputError
 from evo_bn.graph.pdag import Pdag, class_of
-from evo_bn.jit import Array
-from evo_bn.operators.problem import Problem
+from evo_bn.kernels.bits import to_flags, to_rows
+from evo_bn.kernels.jit import Array
+from evo_bn.operators.core.problem import Problem
 from evo_bn.scores.base import Probability, Score
 from evo_bn.scores.mit import MIT
 from evo_bn.search.algorithm import Algorithm, Found, Map

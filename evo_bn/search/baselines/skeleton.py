@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_bn.bits import assign
-from evo_bn.jit import Array, helper, kernel
-from evo_bn.primitives import stack_ints
-from evo_bn.scores.local import Scoring
+from evo_bn.kernels.bits import assign
+from evo_bn.kernels.jit import Array, helper, kernel
+from evo_bn.kernels.primitives import stack_ints
+from evo_bn.scores.engine.local import Scoring
 from evo_bn.search.baselines.independence import adjusted_freedom, chi_square_tail, g_squared, plain_freedom
 
 # The places in a level's cursor. Each pair has two turns, for the neighbours of either end.

@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_bn.bits import fill, list_members
-from evo_bn.data.packing import Packed
+from evo_bn.counting.packing import Packed
 from evo_bn.graph.constraints import Constraints, permits
-from evo_bn.jit import Array, helper, kernel
-from evo_bn.primitives import lowest_bit, popcount, stack_floats, stack_ints, stack_words
-from evo_bn.scores.cache import key_of, store
-from evo_bn.scores.formula import term_kinds
-from evo_bn.scores.local import IN_PYTHON, SPARSE_PRIOR, Scoring, local_score
-from evo_bn.scores.penalties import count_configurations
-from evo_bn.scores.terms import OCCURS, sum_terms
+from evo_bn.kernels.bits import fill, list_members
+from evo_bn.kernels.jit import Array, helper, kernel
+from evo_bn.kernels.primitives import lowest_bit, popcount, stack_floats, stack_ints, stack_words
+from evo_bn.scores.engine.cache import key_of, store
+from evo_bn.scores.engine.formula import term_kinds
+from evo_bn.scores.engine.local import IN_PYTHON, SPARSE_PRIOR, Scoring, local_score
+from evo_bn.scores.engine.penalties import count_configurations
+from evo_bn.scores.engine.terms import OCCURS, sum_terms
 
 
 class Tables(NamedTuple):

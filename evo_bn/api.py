@@ -1,0 +1,110 @@
+"""The three calls on a table: learn, resume and score."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evo_bn.data.dataset import Dataset
+from evo_bn.data.read.table import Source
+from evo_bn.errors import InputError
+from evo_bn.graph.dag import encode_dag
+from evo_bn.graph.encoding import Arc, Names
+from evo_bn.pipeline import as_dataset, carry_out, heading, split_settings
+from evo_bn.results.result import Result
+from evo_bn.scores.engine.scorer import Scorer
+from evo_bn.search.checkpoint import Checkpoint, fingerprint, read_checkpoint
+from evo_bn.search.monitor import Callback
+from evo_bn.search.resuming import same_run
+from evo_bn.search.settings import Run
+from evo_bn.uncertainty.bootstrap import Progress
+
+if TYPE_CHECKING:
+    import networkx
+
+ON_COMPLETED_TABLE = (
+    "The missing cells were drawn by structural EM, as `learn` draws them, without regard to this graph. "
+    "Compare only scores with the same settings and seed."
+)
+
+
+def learn(
+    data: Dataset | Source,
+    *,
+    callbacks: Sequence[Callback | str | Mapping[str, Any]] = (),
+    progress: Progress | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    keep_checkpoint: bool = False,
+    **settings: Any,
+) -> Result:
+    """Learn a network from a DataFrame, a file or a `Dataset`.
+
+    The settings are the fields of `Run` and, unless `data` is a `Dataset` already, of `Preparation`.
+    A long or interrupted run saves itself in the folder `checkpoint`, for `resume`. With `keep_checkpoint`
+    that file outlasts the run, for the caller to delete once the result is safe.
+    `progress` is called with the number of bootstrap runs that are done, and the number of all.
+    """
+    run, preparation = split_settings(settings)
+    dataset = as_dataset(data, preparation)
+    if checkpoint is None:
+        return carry_out(run, dataset, preparation, callbacks, progress)
+    describe = partial(heading, run, preparation, data)
+    keeper = Checkpoint(checkpoint, dataset, describe, run.checkpoint_interval, keep_checkpoint)
+    keeper.refuse_to_replace()
+    return carry_out(run, dataset, preparation, callbacks, progress, keeper)
+
+
+def resume(
+    folder: str | os.PathLike[str],
+    *,
+    data: Dataset | Source | None = None,
+    callbacks: Sequence[Any] = (),
+    progress: Progress | None = None,
+    keep_checkpoint: bool = False,
+    **settings: Any,
+) -> Result:
+    """Finish the run whose checkpoint is in `folder`, exactly as it would have ended.
+
+    `data` is needed unless the run read a file that is still in its place. `settings` may change the
+    workers and the limits, and give again the parts that were Python objects.
+    """
+    stored = read_checkpoint(folder)
+    run, preparation = same_run(stored["settings"], settings), stored["preparation"]
+    source = stored["source"] if data is None else data
+    if source is None:
+        raise InputError("This run did not read a file. Give its table again: resume(folder, data=table).")
+    dataset = source if isinstance(source, Dataset) else as_dataset(source, preparation)
+    if fingerprint(dataset) != stored["data"]:
+        raise InputError("The data has changed since the checkpoint was written, so the run cannot resume.")
+    describe = partial(heading, run, preparation, source)
+    checkpoint = Checkpoint(folder, dataset, describe, run.checkpoint_interval, keep_checkpoint, stored)
+    return carry_out(run, dataset, preparation, callbacks, progress, checkpoint)
+
+
+def score(data: Dataset | Source, dag: "networkx.DiGraph | Iterable[Arc]", **settings: Any) -> float:
+    """The score of a DAG, or of a list of arcs. The settings are those of `learn`, such as `score="bic"`.
+
+    Missing cells are drawn as `learn` would draw them, so that all graphs meet the same table.
+    """
+    run, preparation = split_settings(settings)
+    return score_graph(run, as_dataset(data, preparation), _arcs(dag))
+
+
+def score_graph(run: Run, dataset: Dataset, arcs: Iterable[Arc]) -> float:
+    parents = encode_dag(Names(dataset.names), arcs)
+    if not dataset.complete:
+        from evo_bn.uncertainty.structural_em import completed
+
+        dataset = completed(run, dataset, np.random.default_rng(run.seed))
+    return Scorer(dataset, run.score, run.cache_megabytes).total(parents)
+
+
+def _arcs(dag: Any) -> list[Arc]:
+    if hasattr(dag, "is_directed") and dag.is_directed():
+        return list(dag.edges())
+    arcs = list(dag) if isinstance(dag, Iterable) else [dag]
+    if not all(isinstance(arc, tuple | list) and len(arc) == 2 for arc in arcs):
+        raise InputError("Give the DAG as a networkx.DiGraph, or as (from, to) pairs of names.")
+    return arcs

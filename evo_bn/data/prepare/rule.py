@@ -1,0 +1,76 @@
+"""How one column's cells become state codes, for the training rows and for new ones alike."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, get_args
+
+import numpy as np
+
+from evo_bn.data.labels import Label, identity
+from evo_bn.data.limits import check_states
+from evo_bn.data.read.column import MISSING, Column
+from evo_bn.data.read.dates import parse_dates
+from evo_bn.errors import InputError
+
+UNSEEN = -2
+Kind = Literal["labels", "numbers", "dates"]
+_KINDS = get_args(Kind)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The states are the bins (if any), then the labels, then the pool and the state of empty cells."""
+
+    name: Label
+    states: tuple[Label, ...]
+    kind: Kind = "labels"
+    cuts: tuple[float, ...] = ()  # each bin's upper end, included; dates in seconds since 1970
+    pooled: tuple[Label, ...] = ()  # the labels that share `pool_state`
+    pool_state: int = MISSING
+    empty_state: int = MISSING
+    markers: tuple[str, ...] = ()  # cells that count as empty
+    keep_case: bool = False
+    day_first: bool | None = None
+
+    def __post_init__(self) -> None:
+        check_states(self.name, len(self.states))
+        if not self.states or min(len(set(self.states)), len(set(map(str, self.states)))) < len(self.states):
+            raise InputError(f"The states of {self.name!r} must be distinct, and at least one.")
+        if not all(
+            isinstance(label, Label) for label in (self.name, *self.states, *self.pooled, *self.markers)
+        ):
+            raise InputError(f"The name and labels of {self.name!r} must be text, numbers or booleans.")
+        named = (self.pool_state, self.empty_state, len(self.cuts))
+        if not all(type(state) is int and MISSING <= state < len(self.states) for state in named):
+            raise InputError(f"The rule for {self.name!r} refers to a state that it does not have.")
+        if self.kind not in _KINDS or not all(low < high for low, high in pairwise((-np.inf, *self.cuts))):
+            raise InputError(f"The rule for {self.name!r} needs a known kind and rising cuts.")
+
+    def codes(self, column: Column, day_first: bool | None = None) -> np.ndarray:
+        """The code of each of the column's distinct values; UNSEEN for one that fits no state."""
+        codes = np.full(len(column.values), UNSEEN, np.int16)
+        if self.kind != "labels":
+            sizes = self._sizes(column, day_first)
+            known = ~np.isnan(sizes)
+            codes[known] = np.searchsorted(self.cuts, sizes[known])
+        codes[column.among(self.markers) | column.blank] = self.empty_state
+        # Text is tried as it stands, then as a number: 1,5 finds the state 1.5.
+        for read in (column.spellings if self.keep_case else column.labels, column.numbers_or_text):
+            if len(rest := (codes == UNSEEN).nonzero()[0]):
+                codes[rest] = self._look_up(read(rest))
+        return codes
+
+    def _sizes(self, column: Column, day_first: bool | None) -> np.ndarray:
+        if self.kind == "numbers":
+            return column.amounts
+        return parse_dates(column, self.day_first if day_first is None else day_first)[0]
+
+    def _look_up(self, labels: list[Label]) -> list[int]:
+        known = [(label, code) for code, label in enumerate(self.states)]
+        known += [(label, self.pool_state) for label in self.pooled]
+        # The exact spelling comes first, because declared states may differ in nothing but case.
+        exact = {str(label): code for label, code in known}
+        if all(str(label) in exact for label in labels):
+            return [exact[str(label)] for label in labels]
+        alike = {identity(label, self.keep_case): code for label, code in reversed(known)}
+        return [exact.get(str(label), alike.get(identity(label, self.keep_case), UNSEEN)) for label in labels]

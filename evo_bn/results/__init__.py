@@ -1,0 +1,1 @@
+"""The result, its record and its folder."""

@@ -1,0 +1,125 @@
+"""A result's folder: its files arrive together, and replace others only on request."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from evo_bn.data.writing import write_table
+from evo_bn.errors import InputError
+from evo_bn.network.network import Network
+from evo_bn.results import record
+from evo_bn.results.result import Result
+
+REPORT = "report.html"
+# The record moves in last, so a folder that has it has the rest.
+FILES = (
+    *("dag.csv", "cpdag.csv", "history.csv", "strengths.csv", "averaged.csv", "network.bif"),
+    *(REPORT, record.FILE_NAME),
+)
+_MOST_NOTES = 2
+MAX_STORED_CELLS = 2**23  # keeps result.json within the size that the network reader accepts
+
+
+def check_folder(folder: Path, overwrite: bool) -> None:
+    """Refuse a folder that `save` would refuse, without creating it."""
+    with _writing_to(folder):
+        held = [name for name in FILES if os.path.lexists(folder / name)]
+        if held and not overwrite:
+            raise InputError(
+                f"{folder} already holds {', '.join(held)}. Choose another folder, or replace them with "
+                "--overwrite (in Python, overwrite=True)."
+            )
+        for name in held:
+            if (folder / name).is_dir():
+                raise InputError(f"Cannot write {folder / name}: it is a folder.")
+        nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+        with tempfile.TemporaryFile(buffering=0, dir=nearest) as probe:
+            probe.write(bytes(8192))
+
+
+def save(result: Result, folder: Path, overwrite: bool) -> list[str]:
+    check_folder(folder, overwrite)
+    with _writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".evo-bn-", dir=folder) as staging:
+            notes = _write(result, Path(staging))
+            _move_in(Path(staging), folder)
+    return notes
+
+
+def _move_in(staging: Path, folder: Path) -> None:
+    replaces_a_result = (folder / record.FILE_NAME).exists()
+    for name in FILES:
+        if (staging / name).exists():
+            (staging / name).replace(folder / name)
+        elif replaces_a_result:  # What is left of the earlier run would pass for part of this one.
+            (folder / name).unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing_to(folder: Path) -> Iterator[None]:
+    """Blame the user's folder for a failure, rather than a temporary file in it."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        cause = error if isinstance(error, OSError) else error.__cause__
+        if not isinstance(cause, OSError):
+            raise
+        raise InputError(f"Cannot write to the folder {folder}: {cause.strerror or cause}.") from None
+
+
+def _write(result: Result, folder: Path) -> list[str]:
+    for name, table in _tables(result):
+        write_table(table, folder / name)
+    network, notes = storable_network(result)
+    (folder / record.FILE_NAME).write_text(record.to_text(result, network, notes), "utf-8")
+    if network is None:
+        return notes
+    try:
+        return [f"network.bif: {note}" for note in _first_few(network.save(folder / "network.bif"))]
+    except InputError as error:
+        if isinstance(error.__cause__, OSError):
+            raise
+        return [f"network.bif is left out. {str(error).replace(f'{folder}{os.sep}', '')}"]
+
+
+def _first_few(notes: Sequence[str]) -> Sequence[str]:
+    """Every binned column has its states renamed, which would bury the notes on the data."""
+    if len(notes) <= _MOST_NOTES + 1:
+        return notes
+    more = len(notes) - _MOST_NOTES
+    return [*notes[:_MOST_NOTES], f"{more:,} more changes of this kind. The file's legend has them all."]
+
+
+def storable_network(result: Result) -> tuple[Network | None, list[str]]:
+    """The fitted network or, if its tables are too large to store, a note that says so."""
+    cells = {name: len(labels) for name, labels in result.states.items()}
+    for parent, child in result.arcs:
+        cells[child] *= len(result.states[parent])
+    if sum(cells.values()) > MAX_STORED_CELLS:
+        largest = max(cells, key=cells.__getitem__)
+        why = f"that of {largest!r} has {cells[largest]:,} cells, and all may have {MAX_STORED_CELLS:,}"
+        return None, [f"The tables are too large to store: {why}. Set max_parents to get smaller ones."]
+    try:
+        return result.network, []
+    except InputError as error:
+        return None, [f"The tables are not stored. {error}"]
+
+
+def _tables(result: Result) -> Iterator[tuple[str, pd.DataFrame]]:
+    edges = [(*arc, "arc") for arc in result.cpdag.arcs] + [(*link, "link") for link in result.cpdag.links]
+    yield "dag.csv", _edge_list(result.arcs)
+    yield "cpdag.csv", _edge_list(edges, "kind")
+    yield "history.csv", result.history
+    if result.strengths is not None:
+        yield "strengths.csv", result.strengths
+    if result.averaged_arcs is not None:
+        yield "averaged.csv", _edge_list(result.averaged_arcs)
+
+
+def _edge_list(edges: Sequence[tuple[object, ...]], *more_columns: str) -> pd.DataFrame:
+    return pd.DataFrame(list(edges), columns=["from", "to", *more_columns], dtype=object)

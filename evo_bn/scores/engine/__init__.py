@@ -1,0 +1,1 @@
+"""The scorer, its cache and the compiled formulas."""

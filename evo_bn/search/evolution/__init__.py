@@ -1,0 +1,1 @@
+"""The one evolutionary loop, its toolbox, islands and evolutionary programming."""

@@ -1,0 +1,73 @@
+"""All that one population needs to go on from the end of a generation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evo_bn.operators.core.individual import Individual, scores_of
+from evo_bn.operators.core.problem import Problem
+from evo_bn.operators.distributions import State
+from evo_bn.scores.engine.scorer import rescore
+from evo_bn.search.evolution.entries import admit
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Individuals are shared with the run, which never changes one that has survived."""
+
+    population: Sequence[Individual]
+    hall: Sequence[Individual]
+    rng: Mapping[str, Any]  # the bit generator's state
+    distribution: State
+    elders: Sequence[Individual] = ()  # kept from before a restart, to cross with
+    # Only an island has a history and an end of its own.
+    history: Sequence[Row] = ()
+    stop_reason: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {
+            "population": [_stored(individual) for individual in self.population],
+            "hall": [_stored(individual) for individual in self.hall],
+            "elders": [_stored(individual) for individual in self.elders],
+            "distribution": {name: values.tolist() for name, values in self.distribution.items()},
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any], problem: Problem) -> "Snapshot":
+        return cls(
+            [_restored(individual, problem) for individual in stored["population"]],
+            [_restored(individual, problem) for individual in stored["hall"]],
+            stored["rng"],
+            {name: np.array(values, float) for name, values in stored["distribution"].items()},
+            [_restored(individual, problem) for individual in stored["elders"]],
+            stored["history"],
+            stored["stop_reason"],
+        )
+
+
+def _stored(individual: Individual) -> dict[str, Any]:
+    return {
+        "parents": individual.parents.tolist(),
+        "scores": np.frombuffer(individual.scores).tolist(),
+        "fitness": individual.fitness.wvalues,
+        "strategy": None if individual.strategy is None else individual.strategy.tolist(),
+    }
+
+
+def _restored(stored: dict[str, Any], problem: Problem) -> Individual:
+    individual = Individual(np.array(stored["parents"], np.uint64))
+    admit(problem, [individual])
+    individual.scores = np.array(stored["scores"], float).reshape(problem.variables).tobytes()
+    individual.fitness.wvalues = tuple(stored["fitness"])
+    # A time limit can make structural EM complete the table differently from before.
+    stale, fresh = scores_of([individual]), np.full((1, problem.variables), np.nan)
+    problem.scorer.run(rescore, individual.parents[None], fresh)
+    if (abs(fresh - stale) > 0).any():
+        individual.scores, individual.fitness.wvalues = fresh.tobytes(), (float(fresh.sum()),)
+    if stored["strategy"] is not None:
+        individual.strategy = np.array(stored["strategy"], float)
+    return individual

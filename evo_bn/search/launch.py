@@ -1,0 +1,30 @@
+"""One search of one table, on the run's workers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from evo_bn.data.dataset import Dataset
+from evo_bn.graph.meek import with_forced_arcs
+from evo_bn.graph.pdag import Pdag, class_of
+from evo_bn.operators.core.problem import Problem
+from evo_bn.search.algorithm import Found
+from evo_bn.search.interruption import interruptible
+from evo_bn.search.monitor import INTERRUPTED, Monitor
+from evo_bn.search.settings import Run
+
+
+def search(run: Run, dataset: Dataset, monitor: Monitor, rng: np.random.Generator) -> tuple[Problem, Found]:
+    """Search a complete table."""
+    problem = run.problem(dataset)
+    with run.workers(problem.scorer, dataset) as workers, interruptible(monitor, workers):
+        if monitor.stop_reason == INTERRUPTED:
+            workers.interrupt()
+        if workers.jobs != problem.jobs:
+            problem = replace(problem, jobs=workers.jobs)
+        return problem, run.algorithm.search(problem, monitor, rng, workers.map)
+
+
+def pattern_of(problem: Problem, found: Found) -> Pdag:
+    """The class to report, with the directions that the constraints force."""
+    return with_forced_arcs(found.pattern or class_of(found.dag), problem.constraints)

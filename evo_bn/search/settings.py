@@ -1,0 +1,98 @@
+"""The settings of one run."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
+
+from evo_bn.data.dataset import Dataset
+from evo_bn.errors import InputError
+from evo_bn.graph.constraints import breaches, build_constraints, isolating
+from evo_bn.graph.dag import encode_dag
+from evo_bn.graph.encoding import Names, show_arcs
+from evo_bn.operators.core.problem import Problem
+from evo_bn.parallel.workers import Backend, Workers
+from evo_bn.scores.engine.local import IN_PYTHON
+from evo_bn.scores.engine.scorer import CACHE_MEGABYTES, Scorer
+from evo_bn.scores.registry import AnyScore
+from evo_bn.search.algorithm import AnyAlgorithm
+from evo_bn.search.monitor import Monitor
+from evo_bn.settings import Settings
+
+Name = str | int | float | bool
+Arcs = Annotated[
+    tuple[tuple[Name, Name], ...], BeforeValidator(lambda given: getattr(given, "edges", given) or ())
+]
+
+
+class Run(Settings):
+    algorithm: Annotated[AnyAlgorithm, Field(default="memetic")]
+    score: Annotated[AnyScore, Field(default="emit")]
+    seed: NonNegativeInt = 1
+    jobs: PositiveInt = 1
+    backend: Backend = "threads"  # or "processes", "dask", or a Dask scheduler's address
+    islands: PositiveInt = 1
+    checkpoint_interval: Annotated[float, Field(ge=0)] = 10.0  # seconds
+
+    time_limit: Annotated[float, Field(gt=0)] | None = None
+    target_score: float | None = None
+    max_local_scores: PositiveInt | None = None
+    cache_megabytes: Annotated[float, Field(ge=1, le=2**20)] = CACHE_MEGABYTES
+
+    max_parents: NonNegativeInt | None = None
+    required: Arcs = ()
+    forbidden: Arcs = ()
+    tiers: tuple[tuple[Name, ...], ...] | None = None
+    start: Arcs | None = None  # arcs, or a networkx graph
+
+    bootstrap: Annotated[int, Field(ge=0, le=10**6)] = 0  # the number of replicates
+    bootstrap_share: Annotated[float, Field(gt=0, le=1)] | None = None  # of the rows, in each
+    bootstrap_replace: bool = False
+
+    @model_validator(mode="after")
+    def _resampling_is_used(self) -> Self:
+        if not self.bootstrap and (self.bootstrap_share or self.bootstrap_replace):
+            raise InputError("bootstrap_share and bootstrap_replace need bootstrap, the number of runs.")
+        if self.bootstrap_share == 1 and not self.bootstrap_replace:
+            raise InputError("Without replacement, bootstrap_share must be below 1, or all runs are alike.")
+        return self
+
+    @model_validator(mode="after")
+    def _islands_evolve(self) -> Self:
+        if self.islands > 1 and not self.algorithm.evolves:
+            raise InputError("Only the evolutionary algorithms, such as 'memetic' and 'ep', have islands.")
+        return self
+
+    def describe(self) -> dict[str, Any]:
+        """JSON values that `learn` accepts again."""
+        return self.model_dump(mode="json", fallback=repr)
+
+    def problem(self, dataset: Dataset) -> Problem:
+        """Refuses contradictory constraints."""
+        names = Names(dataset.names)
+        constraints = build_constraints(
+            names, self.required, self.forbidden, self.tiers or (), self.max_parents
+        )
+        start = None
+        if self.start is not None:
+            start = encode_dag(names, self.start + self.required, "The start graph's and the required arcs")
+            if (broken := breaches(constraints, start)).any():
+                raise InputError(
+                    f"The start graph breaks the constraints at {show_arcs(names.arcs(broken))}."
+                )
+        # Arcs at a constant column tie with no arc under many scores, and would stay by chance.
+        codes = dataset.packed.codes
+        if (constant := codes.min(axis=1) == codes.max(axis=1)).any():
+            constraints = isolating(constraints, constant)
+            start = None if start is None else start & constraints.allowed
+        scorer = Scorer(dataset, self.score, self.cache_megabytes)
+        return Problem(scorer, constraints, start, jobs=self.jobs, islands=self.islands)
+
+    def workers(self, *shared: object) -> Workers:
+        # On threads, a score in Python would only have them wait for the GIL.
+        jobs = 1 if self.backend == "threads" and self.score.fit == IN_PYTHON else self.jobs
+        return Workers(jobs, self.backend, shared)
+
+    def monitor(self) -> Monitor:
+        """For the search itself, which leaves at least half of the time to a bootstrap."""
+        seconds = self.time_limit and self.time_limit / (2 if self.bootstrap else 1)
+        return Monitor(seconds, self.target_score, self.max_local_scores)

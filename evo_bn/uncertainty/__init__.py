@@ -1,0 +1,1 @@
+"""Edge strengths, and structural EM for missing cells."""

@@ -1,1 +1,0 @@
-"""The local search of the memetic algorithm."""

@@ -1,0 +1,1 @@
+"""What all operators work on: the problem and the individual."""

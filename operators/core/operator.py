@@ -1,0 +1,37 @@
+"""What a variation operator is."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from evo_bn.kernels.jit import Array
+from evo_bn.operators.core.problem import Problem
+from evo_bn.settings import Settings
+
+NO_ENTRY_POINT, INVALID, VALID = range(3)
+
+
+class Operator(Settings):
+    """A mutation or, with `recombines`, a crossover. It edits graphs and scores nothing that it need not."""
+
+    space: ClassVar[Literal["cpdag", "dag"] | None] = None  # None suits both
+    recombines: ClassVar[bool] = False
+
+    def attempt(self, problem: Problem, graphs: Array, mates: Array, rng: np.random.Generator) -> Array:
+        """Try once on each of `graphs` [child, variable, word], and return an outcome for each.
+
+        A graph whose outcome is VALID has been changed in place; the others are then ignored.
+        `mates` has the same shape, and holds the second parents of a crossover.
+        """
+        raise NotImplementedError
+
+
+def screen(problem: Problem, before: Array, graphs: Array, outcomes: Array) -> Array:
+    """Put the graphs from users' code in the problem's space. A cycle, a breach or no change is INVALID."""
+    for index in np.flatnonzero(outcomes == VALID):
+        dag = problem.in_space(graphs[index])
+        if dag is None or np.array_equal(dag, before[index]):
+            outcomes[index] = INVALID
+        else:
+            graphs[index] = dag
+    return outcomes

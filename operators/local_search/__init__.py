@@ -1,0 +1,1 @@
+"""The local searches of the memetic algorithm."""

@@ -1,0 +1,1 @@
+"""A climb from one DAG to a local optimum."""

@@ -1,0 +1,100 @@
+"""The best single change to one family, from its cached pool of neighbours."""
+
+import numpy as np
+
+from evo_bn.counting.cells import count_cost
+from evo_bn.counting.packing import Packed
+from evo_bn.counting.sweep import sweep_cost
+from evo_bn.graph.constraints import Constraints
+from evo_bn.kernels.bits import after, size, toggle
+from evo_bn.kernels.chance import scramble
+from evo_bn.kernels.jit import Array, helper
+from evo_bn.kernels.primitives import lowest_bit, stack_floats, stack_words
+from evo_bn.scores.engine.cache import key_with, recall, store
+from evo_bn.scores.engine.local import Scoring, local_score, toggle_scores
+
+
+@helper
+def _changes(constraints: Constraints, y: int, family: Array, candidates: Array, out: Array) -> None:
+    """The variables that may be added or removed."""
+    may_grow = size(family) < constraints.max_parents
+    for word in range(len(family)):
+        added = candidates[word] & constraints.allowed[y, word] if may_grow else np.uint64(0)
+        out[word] = (added | family[word]) & ~constraints.required[y, word]
+
+
+@helper
+def refit(scoring: Scoring, constraints: Constraints, y: int, family: Array, candidates: Array) -> float:
+    """Add a candidate to `family` or remove a parent, if that raises the score; return the score."""
+    scores, changes = stack_floats(len(constraints.allowed)), stack_words(len(family))
+    toggle_scores(scoring, y, family, scores)
+    _changes(constraints, y, family, candidates, changes)
+    best = y
+    for index in range(len(changes)):
+        word = changes[index]
+        while word:
+            x = index * 64 + lowest_bit(word)
+            best = x if scores[x] > scores[best] else best
+            word &= word - np.uint64(1)
+    if best != y:
+        toggle(family, best)
+    return scores[best]
+
+
+@helper
+def refit_nearby(
+    scoring: Scoring, constraints: Constraints, y: int, family: Array, candidates: Array, near: Array
+) -> float:
+    """Like `refit`, but only with the candidates in `near` where that saves time."""
+    shortlist = stack_words(len(family))
+    for word in range(len(family)):
+        shortlist[word] = candidates[word] & near[word]
+    _changes(constraints, y, family, shortlist, shortlist)
+    if len(scoring.sweep.counts) and _sweep_pays(scoring.packed, y, family, size(shortlist)):
+        return refit(scoring, constraints, y, family, candidates)
+    return _change_best_of(scoring, y, family, shortlist)
+
+
+@helper
+def shrink(scoring: Scoring, constraints: Constraints, y: int, family: Array) -> float:
+    """Like `refit` with no candidates, which takes a small part of the counting."""
+    removable = stack_words(len(family))
+    _changes(constraints, y, family, removable, removable)
+    return _change_best_of(scoring, y, family, removable)
+
+
+@helper
+def _sweep_pays(packed: Packed, y: int, family: Array, candidates: int) -> bool:
+    """Whether scoring all variables at once is quicker. It depends on sizes alone, never on the cache."""
+    cells = float(packed.arities[y])
+    x = after(family, -1)
+    while x >= 0:
+        cells *= packed.arities[x]
+        x = after(family, x)
+    mean_arity = max(len(packed.columns) / len(packed.arities), 2.0)
+    # A sweep is favoured twofold, because its row also serves every later shortlist.
+    return 2 * candidates * count_cost(packed, cells * mean_arity) > sweep_cost(packed, cells)
+
+
+@helper
+def _change_best_of(scoring: Scoring, y: int, family: Array, shortlist: Array) -> float:
+    requested = scoring.requested[0] + size(shortlist) + 1
+    place, check = key_with(key_with((np.uint64(y), np.uint64(y)), family), shortlist)
+    numbers, best_key, score_key = scoring.cache.numbers, (place, check), (place, scramble(check))
+    best, score = recall(numbers, best_key), recall(numbers, score_key)
+    if np.isnan(best + score):
+        best, score = float(y), local_score(scoring, y, family)
+        x = after(shortlist, -1)
+        while x >= 0:
+            toggle(family, x)
+            found = local_score(scoring, y, family)
+            toggle(family, x)
+            if found > score:
+                best, score = float(x), found
+            x = after(shortlist, x)
+        store(numbers, best_key, best)
+        store(numbers, score_key, score)
+    scoring.requested[0] = requested
+    if best != y:
+        toggle(family, int(best))
+    return score

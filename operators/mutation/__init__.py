@@ -1,0 +1,1 @@
+"""Mutations of classes and of DAGs."""
