@@ -9,7 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Dataset": "data.dataset",
     "InputError": "errors",
-    "Cpdag": "graph.cpdag",
+    "Cpdag": "drawing.notebook",
     "distance": "graph.distance",
     "learn": "api",
     "score": "api",

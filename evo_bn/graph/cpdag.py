@@ -37,9 +37,3 @@ class Cpdag:
     def from_pdag(cls, names: Names, pdag: Pdag) -> Self:
         each_link_once = to_rows(np.tril(to_flags(pdag.links, len(names.names))))
         return cls(names.names, names.arcs(pdag.parents), names.arcs(each_link_once))
-
-    def _repr_svg_(self) -> str:
-        from evo_bn.drawing.picture import picture_of
-        from evo_bn.drawing.svg import to_svg
-
-        return to_svg(picture_of(self))

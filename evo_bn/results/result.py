@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 
 from evo_bn.data.dataset import Dataset
+from evo_bn.drawing.notebook import svg_of
 from evo_bn.errors import InputError
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.graph.encoding import Arc
@@ -141,10 +142,7 @@ class Result:
         )
 
     def _repr_svg_(self) -> str:
-        from evo_bn.drawing.picture import picture_of
-        from evo_bn.drawing.svg import to_svg
-
-        return to_svg(picture_of(self.cpdag, self.arcs, self.edge_strengths))
+        return svg_of(self.cpdag, self.arcs, self.edge_strengths)
 
     def _data(self) -> Dataset:
         if self.dataset is None:

@@ -6,9 +6,10 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
-from evo_bn.graph.constraints import breaches, build_constraints, isolating
+from evo_bn.graph.constraints import breaches
 from evo_bn.graph.dag import encode_dag
 from evo_bn.graph.encoding import Names, show_arcs
+from evo_bn.graph.knowledge import build_constraints, isolating
 from evo_bn.operators.core.problem import Problem
 from evo_bn.parallel.workers import Backend, Workers
 from evo_bn.scores.engine.local import IN_PYTHON

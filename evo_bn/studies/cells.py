@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from evo_bn.errors import InputError, unknown
-from evo_bn.graph.constraints import build_constraints
 from evo_bn.graph.encoding import Names
+from evo_bn.graph.knowledge import build_constraints
 from evo_bn.results.record import installed_versions
 from evo_bn.scores.base import Score
 from evo_bn.settings import Settings

@@ -2,8 +2,8 @@ from itertools import combinations
 
 from brute import as_arcs, as_rows, class_key, groups
 
-from evo_bn.graph.constraints import build_constraints
 from evo_bn.graph.encoding import Names
+from evo_bn.graph.knowledge import build_constraints
 from evo_bn.graph.meek import with_forced_arcs
 from evo_bn.graph.pdag import class_of
 
