@@ -1,17 +1,14 @@
 """The exact Kullback–Leibler divergence between two networks."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from evo_bn.errors import InputError
+from evo_bn.network.inference.marginals import Marginals
 from evo_bn.network.labels import Labels
-
-if TYPE_CHECKING:
-    from evo_bn.network.network import Network
+from evo_bn.network.model import Model
 
 
-def kl_divergence(truth: "Network", other: "Network") -> float:
+def kl_divergence(truth: Model, marginal: Marginals, other: Model) -> float:
     """E[ln truth − ln other] under `truth`, family by family. Variables and states are matched by name."""
     positions = [truth.index(name) for name in other.names]
     if len(positions) != len(truth.names) or len(set(positions)) < len(positions):
@@ -25,8 +22,8 @@ def kl_divergence(truth: "Network", other: "Network") -> float:
     for variable, position in enumerate(positions):
         family = other.family(variable)
         table = other.tables[variable][np.ix_(*(codes[member] for member in family))]
-        divergence += _mean_log(truth.tables[position], truth.marginal(truth.family(position)))
-        divergence -= _mean_log(table, truth.marginal([positions[member] for member in family]))
+        divergence += _mean_log(truth.tables[position], marginal(truth.family(position)))
+        divergence -= _mean_log(table, marginal([positions[member] for member in family]))
     return max(divergence, 0.0)
 
 

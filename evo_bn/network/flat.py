@@ -1,12 +1,10 @@
 """A network as flat arrays, for kernels."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from evo_bn.network.network import Network
 
 
 class Lists(NamedTuple):
@@ -26,21 +24,21 @@ class Flat(NamedTuple):
     families: Lists  # that v is a member of, its own first, with its stride in their tables
 
 
-def flatten(network: "Network") -> Flat:
-    members = [[(variable, 1)] for variable in range(len(network.names))]
+def flatten(order: Sequence[int], parents: Sequence[Sequence[int]], tables: Sequence[np.ndarray]) -> Flat:
+    members = [[(variable, 1)] for variable in range(len(order))]
     families = [list(own) for own in members]
-    for child, table in enumerate(network.tables):
-        for axis, parent in enumerate(network.parents[child]):
+    for child, table in enumerate(tables):
+        for axis, parent in enumerate(parents[child]):
             stride = math.prod(table.shape[axis + 1 :])
             members[child].append((parent, stride))
             families[parent].append((child, stride))
     with np.errstate(divide="ignore"):
-        log_tables = np.log(np.concatenate([table.ravel() for table in network.tables]))
+        log_tables = np.log(np.concatenate([table.ravel() for table in tables]))
     return Flat(
-        order=np.array(network.order, np.int64),
-        arities=np.array(network.arities, np.int64),
+        order=np.array(order, np.int64),
+        arities=np.array([table.shape[-1] for table in tables], np.int64),
         log_tables=log_tables,
-        table_starts=np.cumsum([0] + [table.size for table in network.tables]),
+        table_starts=np.cumsum([0] + [table.size for table in tables]),
         members=_pack(members),
         families=_pack(families),
     )

@@ -8,11 +8,11 @@ from evo_bn.data.dataset import MISSING
 from evo_bn.errors import InputError
 from evo_bn.kernels.jit import Array, helper, kernel
 from evo_bn.network.flat import Flat
-from evo_bn.network.network import Network
+from evo_bn.network.model import Model
 
 
 def draw_missing(
-    network: Network, codes: np.ndarray, observed_mask: np.ndarray, rng: np.random.Generator, sweeps: int = 1
+    network: Model, codes: np.ndarray, observed_mask: np.ndarray, rng: np.random.Generator, sweeps: int = 1
 ) -> np.ndarray:
     """A copy of `codes` [variable, row] with each unobserved cell redrawn `sweeps` times given the rest.
 

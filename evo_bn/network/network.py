@@ -1,71 +1,33 @@
 """A discrete Bayesian network: a DAG with a table of probabilities for each variable."""
 
-import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
-from evo_bn.data.dataset import MISSING, Dataset
-from evo_bn.data.limits import check_width
-from evo_bn.data.read.table import Source
-from evo_bn.data.recipe import Recipe
+from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
 from evo_bn.network import checks
 from evo_bn.network.divergence import kl_divergence
+from evo_bn.network.evidence import Rows, encode_evidence, encode_rows
 from evo_bn.network.fitting import Fitting, fit_tables
-from evo_bn.network.flat import Flat, flatten
+from evo_bn.network.formats import files
 from evo_bn.network.inference import posteriors as inference
 from evo_bn.network.inference.marginals import Marginals
-from evo_bn.network.labels import Labels, encode_evidence, encode_rows
+from evo_bn.network.labels import Labels
+from evo_bn.network.model import Model
 from evo_bn.network.sampling import sample_codes
 
 if TYPE_CHECKING:
     import networkx as nx
 
-Rows: TypeAlias = Source | Dataset
-_JSON_VERSION = 1
 
-
-class Network:
-    """Checked on creation, and not changed after.
-
-    `parents[v]` holds positions in `names`. `tables[v]` has an axis for each of those parents, then one
-    for v itself.
-    """
-
-    def __init__(
-        self,
-        names: Sequence[Hashable],
-        states: Sequence[Sequence[Hashable]],
-        parents: Sequence[Sequence[int]],
-        tables: Sequence[Any],
-        recipe: Recipe | None = None,
-    ) -> None:
-        if not len(names) == len(states) == len(parents) == len(tables):
-            raise InputError("A network needs states, parents and a table for each of its variables.")
-        check_width(len(names))
-        self.names = checks.checked_labels(names, "network's variables")
-        self.states = tuple(
-            checks.checked_labels(labels, f"states of {name!r}")
-            for name, labels in zip(names, states, strict=True)
-        )
-        self.parents = tuple(
-            checks.checked_parents(own, name, len(names)) for name, own in zip(names, parents, strict=True)
-        )
-        self.order = checks.topological_order(self.names, self.parents)
-        shapes = checks.table_shapes(self.names, self.states, self.parents)
-        self.tables = checks.checked_tables(tables, shapes, self.names)
-        self.arities = tuple(map(len, self.states))
-        self._given_recipe = recipe
-        if recipe and (recipe.names, recipe.states) != (self.names, self.states):
-            raise InputError("The recipe must have the same variables and states as the network.")
-        self._variables = Labels(self.names, "variable")
-        self._dtypes: dict[int, pd.CategoricalDtype] = {}
+class Network(Model):
+    """A model as users see it: by names and labels, with tables of rows in and out."""
 
     @classmethod
     def fit(
@@ -85,67 +47,17 @@ class Network:
         tables = fit_tables(dataset, parents, shapes, fitting)
         return cls(dataset.names, dataset.states, parents, tables, dataset.recipe)
 
-    @staticmethod
-    def load(source: str | PathLike[str]) -> "Network":
+    @classmethod
+    def load(cls, source: str | PathLike[str]) -> Self:
         """Read a network file, a result.json or its folder, or a bundled network such as "alarm"."""
-        from evo_bn.network.formats.files import load
-
-        return load(source)
+        return files.load(source, cls)
 
     def save(self, path: str | PathLike[str]) -> list[str]:
         """Write the format that the path's ending names. Returns notes on what had to be renamed."""
-        from evo_bn.network.formats.files import save
-
-        return save(self, Path(path))
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "format": _JSON_VERSION,
-            "names": list(self.names),
-            "states": [list(labels) for labels in self.states],
-            "parents": [list(own) for own in self.parents],
-            "tables": [table.ravel().tolist() for table in self.tables],
-            "recipe": self.recipe.to_json(),
-        }
-
-    @classmethod
-    def from_json(cls, record: Mapping[str, Any]) -> Self:
-        try:
-            checks.check_version(record["format"], _JSON_VERSION)
-            recipe = Recipe.from_json(record["recipe"])
-            return cls(record["names"], record["states"], record["parents"], record["tables"], recipe)
-        except (KeyError, TypeError) as error:
-            raise InputError(f"The stored network is damaged: {error!r}.") from None
+        return files.save(self, Path(path))
 
     def __repr__(self) -> str:
         return f"<Network of {len(self.names):,} variables and {len(self.arcs):,} arcs>"
-
-    @cached_property
-    def recipe(self) -> Recipe:
-        """How raw columns become states."""
-        return self._given_recipe or Recipe.for_states(self.names, self.states)
-
-    @cached_property
-    def has_plain_recipe(self) -> bool:
-        """Whether the names and states say all that the recipe does."""
-        return self._given_recipe is None or self.recipe == Recipe.for_states(self.names, self.states)
-
-    # The structure
-
-    def index(self, name: Hashable) -> int:
-        return self._variables.index(name)
-
-    def family(self, variable: int) -> tuple[int, ...]:
-        """The variables along the axes of a variable's table."""
-        return (*self.parents[variable], variable)
-
-    @cached_property
-    def children(self) -> tuple[tuple[int, ...], ...]:
-        children: list[list[int]] = [[] for _ in self.names]
-        for child, own in enumerate(self.parents):
-            for parent in own:
-                children[parent].append(child)
-        return tuple(map(tuple, children))
 
     @property
     def arcs(self) -> list[tuple[Hashable, Hashable]]:
@@ -200,16 +112,7 @@ class Network:
 
     def kl_divergence(self, other: "Network") -> float:
         """The exact KL(self ‖ other), in nats."""
-        return kl_divergence(self, other)
-
-    @cached_property
-    def flat(self) -> Flat:
-        return flatten(self)
-
-    @cached_property
-    def log_floors(self) -> tuple[float, ...]:
-        """The logarithm of each table's smallest probability above 0."""
-        return tuple(math.log(table.min(where=table > 0, initial=1)) for table in self.tables)
+        return kl_divergence(self, self.marginal, other)
 
     # New rows. Each result's attrs["notes"] says which columns and labels were taken as unobserved.
 
@@ -238,13 +141,9 @@ class Network:
         new = encode_rows(self, rows)
         return new.label(pd.Series(inference.log_likelihoods(self, new.codes), name="log_likelihood"))
 
-    def checked_codes(self, codes: np.ndarray) -> np.ndarray:
-        """`codes` as int16 [variable, row], once it is sure that each is a state or MISSING."""
-        if codes.ndim != 2 or len(codes) != len(self.names) or codes.dtype.kind not in "iu":
-            raise InputError(f"Codes must be whole numbers, in {len(self.names)} rows: one per variable.")
-        if codes.min(initial=0) < MISSING or (codes.max(axis=1, initial=0) >= self.arities).any():
-            raise InputError("A code is not the position of one of its variable's states.")
-        return np.ascontiguousarray(codes, np.int16)
+    @cached_property
+    def _dtypes(self) -> dict[int, pd.CategoricalDtype]:
+        return {}
 
     def _dtype(self, variable: int) -> pd.CategoricalDtype:
         if variable not in self._dtypes:

@@ -1,20 +1,16 @@
 """Rows drawn from a network."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from evo_bn.errors import InputError
 from evo_bn.network.fitting import cell_numbers
-
-if TYPE_CHECKING:
-    from evo_bn.network.network import Network
+from evo_bn.network.model import Model
 
 MAX_SAMPLE_CELLS = 2**30  # 2 GB of codes
 _BLOCK = 2**14  # rows drawn at a time, so that the working arrays stay in the processor's cache
 
 
-def sample_codes(network: "Network", rows: int, seed: int | np.random.Generator | None) -> np.ndarray:
+def sample_codes(network: Model, rows: int, seed: int | np.random.Generator | None) -> np.ndarray:
     """State codes, int16 [variable, row]."""
     most = MAX_SAMPLE_CELLS // len(network.names)
     if not isinstance(rows, int | np.integer) or not 0 <= rows <= most:

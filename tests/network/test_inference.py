@@ -8,7 +8,7 @@ import pytest
 from network.builders import any_rows, blanked, brute_force, codes_of, full_joint, random_network
 
 from evo_bn import Dataset, InputError, Network
-from evo_bn.network.inference import elimination
+from evo_bn.network.inference import elimination, planning
 from evo_bn.network.inference import posteriors as inference
 
 
@@ -21,14 +21,11 @@ def route(request, monkeypatch):
 
     if request.param != "as it comes":
         monkeypatch.setattr(inference, "_by_islands", unsolved)
-        monkeypatch.setattr(inference, "small_posterior", lambda *question: None)
     if request.param == "logarithms":
-        monkeypatch.setattr(elimination, "_LOG_TINY", 1)
+        monkeypatch.setattr(elimination, "_LEAST_TOTAL", 2)
     if request.param == "min-fill":
-        careful = elimination.careful_plan
-        monkeypatch.setattr(
-            elimination, "quick_plan", lambda problem: problem.scopes and careful(problem, 2**20)
-        )
+        greedy = planning._greedy
+        monkeypatch.setattr(planning, "_greedy", lambda *problem: greedy(*problem[:3], problem[2]))
     if request.param == "plan per row":
         monkeypatch.setattr(inference, "_SHARED_PLAN_CELLS", -1)
 

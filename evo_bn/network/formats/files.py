@@ -14,8 +14,8 @@ from evo_bn.errors import InputError
 from evo_bn.files import atomic
 from evo_bn.network.formats import bif, graphs, hugin, xdsl, xmlbif
 from evo_bn.network.formats.draft import Draft
-from evo_bn.network.formats.spelling import Alphabet, restore, spell
-from evo_bn.network.network import Network
+from evo_bn.network.formats.spelling import Alphabet, Made, restore, spell
+from evo_bn.network.model import Model
 
 MAX_FILE_BYTES = 2**28  # after unzipping
 BUNDLED = {path.stem: path for path in sorted((Path(__file__).parents[1] / "bundled").glob("*.bif"))}
@@ -43,10 +43,10 @@ FORMATS = {
 }
 
 
-def load(source: str | PathLike[str]) -> Network:
+def load(source: str | PathLike[str], kind: type[Made]) -> Made:
     try:
         path = _locate(Path(source).expanduser())
-        return _parse(_read_text(path), _suffix(path))
+        return _parse(_read_text(path), _suffix(path), kind)
     except InputError as error:
         raise InputError(f"Cannot read the network {source}. {error}") from None
     except (OSError, EOFError, zlib.error) as error:
@@ -55,7 +55,7 @@ def load(source: str | PathLike[str]) -> Network:
         ) from None
 
 
-def save(network: Network, path: Path) -> list[str]:
+def save(network: Model, path: Path) -> list[str]:
     suffix, notes = _suffix(path), []
     if suffix == ".json":
         text = json.dumps({"network": network.to_json()})
@@ -105,16 +105,16 @@ def _read_text(path: Path) -> str:
     return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _parse(text: str, suffix: str) -> Network:
+def _parse(text: str, suffix: str, kind: type[Made]) -> Made:
     if suffix == ".json":
         try:
             record = json.loads(text)["network"]
         except (ValueError, RecursionError, KeyError, TypeError):
             raise InputError('Expected JSON with the key "network", as in a result.json.') from None
-        return Network.from_json(record)
+        return kind.from_json(record)
     if suffix == ".bif" and text.lstrip().startswith("<"):  # Weka gives XMLBIF this ending
         suffix = ".xmlbif"
     read = FORMATS[suffix].read
     if read is None:
         raise InputError(f"A {suffix} file holds a graph but no probabilities.")
-    return restore(read(text), text)
+    return restore(read(text), text, kind)

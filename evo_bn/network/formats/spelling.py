@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from evo_bn.data.labels import listed
 from evo_bn.data.recipe import Recipe
@@ -17,7 +17,9 @@ from evo_bn.errors import InputError
 from evo_bn.network.checks import check_version
 from evo_bn.network.formats.draft import Draft
 from evo_bn.network.formats.padding import pad, unpad
-from evo_bn.network.network import Network
+from evo_bn.network.model import Model
+
+Made = TypeVar("Made", bound=Model)
 
 _LEGEND_VERSION = 1
 _LEGEND = re.compile(r"^[ \t]*+(?://|%|<!--) evo-bn legend (\{.*)", re.MULTILINE)
@@ -36,7 +38,7 @@ class Alphabet(NamedTuple):
     needs_two_states: bool = False
 
 
-def spell(network: Network, alphabet: Alphabet) -> Draft:
+def spell(network: Model, alphabet: Alphabet) -> Draft:
     """The network in a format's alphabet, with notes on what was renamed."""
     names = _spellings(network.names, alphabet.name, alphabet.ignores_case)
     draft = Draft()
@@ -72,7 +74,7 @@ def spell(network: Network, alphabet: Alphabet) -> Draft:
     return draft
 
 
-def restore(draft: Draft, text: str) -> Network:
+def restore(draft: Draft, text: str, kind: type[Made]) -> Made:
     """The network of a draft, with the names in the legend of the `text` that it was read from."""
     parents = draft.parent_positions()
     found = _LEGEND.search(text) if "evo-bn legend" in text else None
@@ -92,7 +94,7 @@ def restore(draft: Draft, text: str) -> Network:
             f"The 'evo-bn legend' comment cannot be read ({error}). Mend or delete it."
         ) from None
     tables = [draft.tables[name] for name in draft.states]
-    return Network(names, states, parents, tables, recipe and _still_valid(recipe, names, states))
+    return kind(names, states, parents, tables, recipe and _still_valid(recipe, names, states))
 
 
 def _still_valid(stored: Recipe, names: list[Hashable], states: list[list[Hashable]]) -> Recipe:

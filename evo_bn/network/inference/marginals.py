@@ -1,22 +1,19 @@
 """Joint distributions without evidence, kept because scores and divergences ask for them again and again."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from evo_bn.errors import InputError
 from evo_bn.network.inference.posteriors import posterior
-
-if TYPE_CHECKING:
-    from evo_bn.network.network import Network
+from evo_bn.network.model import Model
 
 _CACHE_CELLS = 2**23  # 64 MB
 _ENTRY_CELLS = 32  # what an entry costs beside its values
 
 
 class Marginals:
-    def __init__(self, network: "Network") -> None:
+    def __init__(self, network: Model) -> None:
         self._network = network
         self._known: dict[tuple[int, ...], np.ndarray] = {}
         self._cells = 0

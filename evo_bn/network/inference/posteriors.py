@@ -1,36 +1,40 @@
 """Exact posteriors and likelihoods, for one row of evidence or many. All work on state codes."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from evo_bn.data.dataset import MISSING
 from evo_bn.errors import InputError
-from evo_bn.network.inference.elimination import Elimination, log_sum
-from evo_bn.network.inference.small import small_posterior
-
-if TYPE_CHECKING:
-    from evo_bn.network.network import Network
+from evo_bn.network.inference.elimination import Factor, log_product, log_sum
+from evo_bn.network.inference.planning import Plan, plan
+from evo_bn.network.model import Model
 
 # One plan for all rows must allow for every gap in any of them. Beyond this cost, a plan per row is quicker.
 _SHARED_PLAN_CELLS = 100_000
+_BLOCK_CELLS = 2**19  # rows are taken in blocks of about this many cells in the largest step
+_ALL = slice(None)
 
 
-def posterior(network: "Network", targets: Sequence[int], evidence: dict[int, int]) -> np.ndarray:
+def posterior(network: Model, targets: Sequence[int], evidence: dict[int, int]) -> np.ndarray:
     """P(targets | evidence), with an axis per target."""
     families = _ancestry(network, [*targets, *evidence])
-    if (probabilities := small_posterior(network, families, targets, evidence)) is not None:
-        return probabilities
-    codes = np.full((len(network.names), 1), MISSING, np.int16)
-    codes[list(evidence), 0] = list(evidence.values())
-    logs = Elimination(network, families, targets, codes).log_joint()
-    if logs.max() == -np.inf:
+    # A variable of one state needs no axis, so the limit on cells also limits the axes.
+    known = {variable: 0 for variable in families if network.arities[variable] == 1} | evidence
+    factors: list[Factor] = []
+    for variable in families:
+        family = network.family(variable)
+        values = network.tables[variable][(*[known.get(member, _ALL) for member in family], None)]
+        factors.append(([member for member in family if member not in known], values))
+    kept = [target for target in targets if target not in known]
+    logs = log_product(factors, kept, plan([scope for scope, _ in factors], kept, network.arities))
+    if (top := logs.max()) == -np.inf:
         raise InputError("The evidence is impossible: the network gives it a probability of 0.")
-    return _normalise(logs.reshape(-1, 1)).reshape(logs.shape[:-1])
+    joint = np.exp(logs - top)
+    return (joint / joint.sum()).reshape([network.arities[target] for target in targets])
 
 
-def posteriors(network: "Network", target: int, codes: np.ndarray) -> np.ndarray:
+def posteriors(network: Model, target: int, codes: np.ndarray) -> np.ndarray:
     """P(target | the rest of each row) [state, row]; NaN where the relevant evidence is impossible."""
     codes = codes.copy()
     codes[target] = MISSING
@@ -46,7 +50,7 @@ def posteriors(network: "Network", target: int, codes: np.ndarray) -> np.ndarray
     return _normalise(logs)
 
 
-def log_likelihoods(network: "Network", codes: np.ndarray) -> np.ndarray:
+def log_likelihoods(network: Model, codes: np.ndarray) -> np.ndarray:
     """ln P(the observed cells) of each row."""
     informative = _informative(network, codes, [])
     logs = np.full((1, codes.shape[1]), np.nan)
@@ -58,7 +62,7 @@ def log_likelihoods(network: "Network", codes: np.ndarray) -> np.ndarray:
     return logs[0]
 
 
-def completed(network: "Network", codes: np.ndarray) -> np.ndarray:
+def completed(network: Model, codes: np.ndarray) -> np.ndarray:
     """A copy with each gap set to its most probable state, given the row's observed cells."""
     filled = codes.copy()
     _fill(network, codes, filled)
@@ -77,7 +81,7 @@ def most_probable(probabilities: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(probabilities[0]), MISSING, best).astype(np.int16)
 
 
-def _fill(network: "Network", evidence: np.ndarray, filled: np.ndarray) -> None:
+def _fill(network: Model, evidence: np.ndarray, filled: np.ndarray) -> None:
     for variable in network.order:
         rows = np.flatnonzero(evidence[variable] == MISSING)
         if len(rows):
@@ -89,36 +93,68 @@ def _same_gaps(hidden: np.ndarray) -> bool:
     return bool((hidden == hidden[:, :1]).all())
 
 
-def _by_islands(
-    network: "Network", codes: np.ndarray, informative: np.ndarray, target: int | None
-) -> np.ndarray:
-    from evo_bn.network.inference.gaps import NO_TARGET, log_joints  # imports Numba
+def _by_islands(network: Model, codes: np.ndarray, informative: np.ndarray, target: int | None) -> np.ndarray:
+    from evo_bn.network.inference.islands import NO_TARGET, log_joints  # imports Numba
 
     return log_joints(network.flat, codes, informative, NO_TARGET if target is None else target)
 
 
 def _by_elimination(
-    network: "Network",
+    network: Model,
     codes: np.ndarray,
     targets: list[int],
     families: Callable[[np.ndarray], Collection[int]],
     logs: np.ndarray,
 ) -> None:
     """Fill the rows of `logs` that are still NaN, given the `families` that any set of rows needs."""
-
-    def planned(rows: np.ndarray) -> Elimination:
-        return Elimination(network, families(rows), targets, codes.take(rows, axis=1))
-
     rows = np.flatnonzero(np.isnan(logs[0]))
     if not len(rows):
         return
-    shared, same = planned(rows), _same_gaps(codes.take(rows, axis=1) == MISSING)
-    if same or shared.cells_per_row <= _SHARED_PLAN_CELLS:
-        logs[:, rows] = shared.log_joint()
+    together = codes.take(rows, axis=1)
+    same = _same_gaps(together == MISSING)
+    shared = _Product(network, families(rows), targets, together)
+    if same or shared.plan(careful=False).cost <= _SHARED_PLAN_CELLS:
+        logs[:, rows] = shared.logs()
         # A row may seem impossible through evidence that only matters to another row's target.
         rows = rows[:0] if same else rows[logs[:, rows].max(axis=0) == -np.inf]
     for row in rows[:, None]:
-        logs[:, row] = planned(row).log_joint()
+        logs[:, row] = _Product(network, families(row), targets, codes[:, row]).logs()
+
+
+class _Product:
+    """Of the tables of `families`, over rows of evidence in which the `targets` are MISSING."""
+
+    def __init__(self, network: Model, families: Collection[int], targets: list[int], codes: np.ndarray):
+        self._network, self._codes = network, codes
+        self._known = ((codes != MISSING).all(axis=1) | np.equal(network.arities, 1)).tolist()
+        self._ever_known = (codes != MISSING).any(axis=1).tolist()
+        self._kept = [target for target in targets if not self._known[target]]
+        self._scopes = {v: [m for m in network.family(v) if not self._known[m]] for v in sorted(families)}
+
+    def plan(self, careful: bool = True) -> Plan:
+        return plan(list(self._scopes.values()), self._kept, self._network.arities, careful)
+
+    def logs(self) -> np.ndarray:
+        steps, parts = self.plan(), []
+        size = max(1, int(_BLOCK_CELLS / max(steps.cells)))
+        for start in range(0, self._codes.shape[1], size):
+            block = self._codes[:, start : start + size]
+            logs = log_product([self._restricted(v, block) for v in self._scopes], self._kept, steps)
+            parts.append(np.broadcast_to(logs, (len(logs), block.shape[1])))
+        return np.hstack(parts)
+
+    def _restricted(self, variable: int, codes: np.ndarray) -> Factor:
+        family, scope = self._network.family(variable), self._scopes[variable]
+        table = self._network.tables[variable]
+        values = table[..., None]
+        if known := [member for member in family if self._known[member]]:
+            table = table.transpose([family.index(member) for member in (*scope, *known)])
+            # MISSING occurs here only for a variable of one state, where -1 indexes that state.
+            values = np.ascontiguousarray(table[(..., *(codes[member] for member in known))])
+        if self._ever_known[variable] and not self._known[variable]:
+            states = np.arange(self._network.arities[variable])[:, None]
+            values = values * ((codes[variable] == states) | (codes[variable] == MISSING))
+        return scope, values
 
 
 def _normalise(logs: np.ndarray) -> np.ndarray:
@@ -126,7 +162,7 @@ def _normalise(logs: np.ndarray) -> np.ndarray:
         return np.exp(logs - log_sum(logs.copy()))
 
 
-def _ancestry(network: "Network", variables: Iterable[int]) -> set[int]:
+def _ancestry(network: Model, variables: Iterable[int]) -> set[int]:
     """The variables and their ancestors. Every other table sums to 1, and so drops out."""
     reached, waiting = set(), list(variables)
     while waiting:
@@ -136,7 +172,7 @@ def _ancestry(network: "Network", variables: Iterable[int]) -> set[int]:
     return reached
 
 
-def _informative(network: "Network", codes: np.ndarray, targets: list[int]) -> np.ndarray:
+def _informative(network: Model, codes: np.ndarray, targets: list[int]) -> np.ndarray:
     """[variable, row]: whether the variable is in the ancestry of the targets and the row's evidence."""
     informative = codes != MISSING
     informative[targets] = True
@@ -146,9 +182,7 @@ def _informative(network: "Network", codes: np.ndarray, targets: list[int]) -> n
     return informative
 
 
-def _bearing_on(
-    network: "Network", target: int, hidden: np.ndarray, informative: np.ndarray
-) -> frozenset[int]:
+def _bearing_on(network: Model, target: int, hidden: np.ndarray, informative: np.ndarray) -> frozenset[int]:
     """The families joined to the target through hidden variables. The others only scale its posterior."""
     families, reached, waiting = set(), {target}, [target]
     while waiting:

@@ -1,7 +1,7 @@
 """Exact inference row by row, compiled, for tables with scattered gaps.
 
 Observed cells cut a network into small islands of unobserved variables, which differ from row to row.
-Planning each of them in Python would cost a hundred times as much as solving it here.
+This is the one fast path beside `elimination`, which takes the rows whose islands are too large for it.
 """
 
 import math
