@@ -13,7 +13,8 @@ ROOT = Path(__file__).parents[1]
 # A part may import itself and the layers before its own.
 LAYERS = [
     "__init__ errors",
-    "files settings kernels",
+    "files settings versions",
+    "kernels",
     "registry counting parallel",
     "data graph",
     "drawing network",
@@ -30,6 +31,7 @@ LAYERS = [
 ]
 LEVELS = {part: level for level, layer in enumerate(LAYERS) for part in layer.split()}
 PARTS = sorted(path for path in (ROOT / "evo_bn").glob("[!.]*") if path.stem not in ("__pycache__", "py"))
+PARTS += [ROOT / "operators"]
 
 
 def names_used(source):

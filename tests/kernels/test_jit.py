@@ -51,7 +51,7 @@ def test_a_bounds_check_reaches_through_helpers_and_calls_by_address(python):
 def test_kernels_run_where_no_cache_can_be_made(python, tmp_path):
     (tmp_path / "cache").write_text("A file is in the way.")
     assert python(KERNELS).stdout == "2.0\n"
-    assert not list(tmp_path.rglob("*.nbi"))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["cache", "script.py"]
 
 
 def test_a_search_gives_the_same_score_with_the_jit_off(python, tmp_path):

@@ -1,0 +1,105 @@
+"""Compiled kernels on disk: a file each, named after everything that its machine code depends on.
+
+Numba's own cache notices a change only in a kernel's own file, and fails on a damaged one.
+"""
+
+import hashlib
+import os
+import pickle
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
+from platformdirs import user_cache_path
+
+from evo_bn.errors import InputError
+from evo_bn.files import atomic
+
+_PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(r"^(?:from|import) (evo_bn[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
+_SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
+_CHECKSUM_BYTES = 32
+
+
+class KernelCache(NullCache):
+    """A file that is absent or damaged is compiled again. One that cannot be written is done without."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = f"{function.__module__}.{function.__name__}"
+        self._folder = _root() / source_key(Path(function.__code__.co_filename))
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            stored = self._path(sig, target_context).read_bytes()
+        except OSError:
+            return None
+        checksum, body = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if hashlib.sha256(body).digest() != checksum:
+            return None
+        target_context.refresh()
+        return CompileResult._rebuild(target_context, *pickle.loads(body))
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        if data.library.has_dynamic_globals:  # It holds addresses of this process.
+            return
+        body = dumps(data._reduce())
+        with suppress(OSError, InputError):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with atomic(self._path(sig, data.target_context)) as temporary:
+                temporary.write_bytes(hashlib.sha256(body).digest() + body)
+
+    def _path(self, arguments: Any, context: Any) -> Path:
+        versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
+        processor = context.codegen().magic_tuple()  # its kind, model and features
+        settings = [str(getattr(numba.config, name)) for name in _SETTINGS]
+        return self._folder / f"{self._name}-{_digest([*map(str, arguments), versions, processor, settings])}"
+
+
+@cache
+def source_key(file: Path) -> str:
+    """A digest of the file, and of all of this package's files that its imports can reach."""
+    reached, waiting = set(), [file]
+    while waiting:
+        if (next_file := waiting.pop()) not in reached and next_file != Path(__file__):
+            reached.add(next_file)
+            waiting += _imported_by(next_file)
+    return _digest(sorted(_digest(_source(path)) for path in reached))
+
+
+@cache
+def _imported_by(file: Path) -> list[Path]:
+    modules = []
+    for module, members in _IMPORT.findall(_source(file)):
+        modules += [module, *(f"{module}.{member}" for member in re.findall(r"\w+", members))]
+    return [path for module in modules if (path := _file_of(module))]
+
+
+@cache
+def _file_of(module: str) -> Path | None:
+    parts = module.split(".")[1:]
+    beside = parts[:1] == ["operators"] and not (_PACKAGE / "operators").is_dir()  # as in a checkout
+    stem = (_PACKAGE.parent if beside else _PACKAGE).joinpath(*parts)
+    return next(filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))), None)
+
+
+@cache
+def _source(file: Path) -> str:
+    return file.read_text(encoding="utf-8")
+
+
+def _root() -> Path:
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("evo-bn"))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
