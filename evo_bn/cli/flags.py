@@ -53,6 +53,12 @@ def _names_or_all(names: list[str]) -> list[str] | str:
     return "all" if names == ["all"] else names
 
 
+def _orders(texts: list[str]) -> Any:
+    if not any("=" in text for text in texts):
+        return _names_or_all(texts)
+    return {name: _names(labels) for name, _, labels in (text.partition("=") for text in texts)}
+
+
 def _bins(texts: list[str]) -> Any:
     from evo_bn.data.labels import number_in
 
@@ -109,6 +115,11 @@ PREPARATION = (
     Flag("exclude", list[str], "NAME", "Leave out this column. Repeatable."),
     Flag("keep", list[str], "NAME", "Use this column although it looks like an ID. Repeatable."),
     Flag("categorical", list[str], "NAME|all", "Take every value as a state. Repeatable.", _names_or_all),
+    Flag("numeric", list[str], "NAME|all", "Take this column as numbers. Repeatable.", _names_or_all),
+    Flag(
+        "ordinal", list[str], "NAME|NAME=LOW,HIGH", "This column's states have an order. Repeatable.", _orders
+    ),
+    Flag("discrete", bool, None, "Whether to bin numbers and ignore order, except in the columns named."),
     Flag("keep_case", list[str], "NAME|all", "Letter case matters here. Repeatable.", _names_or_all),
     Flag("bins", list[str], "N|NAME=N|NAME=CUT,CUT", "How to bin numbers and dates. Repeatable.", _bins),
     Flag("binning", str, "quantile|width", "Bins of equal shares (the default) or equal widths."),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from evo_bn.data.escaping import unescape
 from evo_bn.data.labels import identity, listed
-from evo_bn.data.prepare.settings import Reading
+from evo_bn.data.read.settings import Reading
 from evo_bn.data.read.source import read_columns
 from evo_bn.errors import InputError
 from evo_bn.graph.encoding import Arc

@@ -1,6 +1,7 @@
-"""A table encoded for learning."""
+"""A table encoded for learning, and its recipe. Each makes the other, so they share a file."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,39 +10,107 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from evo_bn.counting.packing import Packed, pack
+from evo_bn.data.checks import checked_codes, checked_integers, checked_numbers, checked_weights
+from evo_bn.data.labels import Label, as_label
+from evo_bn.data.limits import check_width
+from evo_bn.data.prepare.encoding import Encoded, encode
+from evo_bn.data.prepare.rule import Kind, Rule
 from evo_bn.data.prepare.settings import Preparation
-from evo_bn.data.prepare.variables import Prepared, prepare
+from evo_bn.data.prepare.variables import prepare
 from evo_bn.data.read.column import MISSING
+from evo_bn.data.read.settings import Reading
 from evo_bn.data.read.source import read_columns
-from evo_bn.data.read.table import Source
-from evo_bn.data.recipe import Recipe
+from evo_bn.data.read.table import Source, Table, check_distinct, name_key
+from evo_bn.data.stored import FORMAT, rules_from_json, rules_to_json
 from evo_bn.errors import InputError
 
-__all__ = ["MISSING", "Dataset"]
+__all__ = ["MISSING", "Dataset", "Recipe"]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What was done to each column, in a form that is stored and applied again to new rows."""
+
+    rules: tuple[Rule, ...]
+    decimal: str | None = None  # the training file's, for new rows that leave it open
+
+    def __post_init__(self) -> None:
+        check_width(len(self.rules))
+        check_distinct(self.names)
+
+    @classmethod
+    def for_states(cls, names: Sequence[Hashable], states: Sequence[Sequence[Hashable]]) -> Self:
+        """The recipe that only matches labels to the given states."""
+        if len(names) != len(states):
+            raise InputError(f"There are {len(names)} names but {len(states)} lists of states.")
+        pairs = zip(names, states, strict=True)
+        return cls(tuple(Rule(as_label(name), tuple(map(as_label, labels))) for name, labels in pairs))
+
+    @property
+    def names(self) -> tuple[Label, ...]:
+        return tuple(rule.name for rule in self.rules)
+
+    @property
+    def states(self) -> tuple[tuple[Label, ...], ...]:
+        return tuple(rule.states for rule in self.rules)
+
+    @property
+    def kinds(self) -> dict[Hashable, Kind]:
+        return {rule.name: rule.kind for rule in self.rules}
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain dictionaries, lists and scalars, ready for `json.dumps`."""
+        return {"format": FORMAT, "decimal": self.decimal, "rules": rules_to_json(self.rules)}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        try:
+            return cls(rules_from_json(stored["rules"], stored["format"]), stored["decimal"])
+        except InputError:
+            raise
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            raise InputError(f"The stored recipe is damaged: {error!r}.") from None
+
+    def apply(self, table: Source, **reading: Any) -> "Dataset":
+        """Encode new rows, all of them and in order. Absent columns and unseen labels are unobserved."""
+        settings = Reading(**{"keep_empty_rows": True, **reading})
+        found = read_columns(table, settings, set(map(name_key, self.names)), self.decimal)
+        return self.encode(found, settings.day_first)
+
+    def encode(self, table: Table, day_first: bool | None = None) -> "Dataset":
+        """`apply`, for a table that has been read."""
+        rows = encode(self.rules, table, day_first)
+        return Dataset.assemble(self, rows._replace(notes=(*table.notes, *rows.notes)))
 
 
 class Dataset:
-    """A table encoded once, for any number of runs. It holds no scores.
+    """A table encoded once, for any number of runs. It holds no scores, and its arrays are read-only.
 
     `table` is a DataFrame or a file's path, and the keywords are the fields of `Preparation`.
     """
 
     names: tuple[Hashable, ...]
     states: tuple[tuple[Hashable, ...], ...]
-    codes: np.ndarray  # int16 [variable, row], read-only; MISSING where unobserved
-    weights: np.ndarray | None  # float64 [row], read-only
+    codes: np.ndarray  # int16 [variable, row]; MISSING where unobserved
+    numbers: dict[int, np.ndarray]  # by numeric variable, float64 [row]; NaN where the cell is no number
+    weights: np.ndarray | None  # float64 [row]
+    surveyed: bool  # whether the weights are survey weights, scaled to the effective sample size
+    groups: np.ndarray | None  # int64 [row]; rows of one group are not independent
+    intervened: np.ndarray | None  # int64 [row]: the variable that was set, or -1
     notes: tuple[str, ...]
     recipe: Recipe
 
     def __init__(self, table: Source, **settings: Any) -> None:
-        self._fill(*_prepared(table, settings))
-        if self.complete:
+        self._prepare(table, Preparation(**settings))
+        if self.complete and not self.numbers:
             _ = self.packed  # now, so that no run pays for it
 
     @classmethod
-    def unpacked(cls, table: Source) -> Self:
+    def unpacked(cls, table: Source | Table, settings: Preparation | None = None) -> Self:
         """Like `Dataset(table)`, for work without scores: the rows are packed only on demand."""
-        return cls.assemble(*_prepared(table, {}))
+        dataset = cls.__new__(cls)
+        dataset._prepare(table, settings or Preparation.model_validate({}))
+        return dataset
 
     @classmethod
     def from_codes(
@@ -52,24 +121,40 @@ class Dataset:
         weights: ArrayLike | None = None,
     ) -> Self:
         """A dataset from a copy of `codes` [variable, row], which index each variable's states."""
-        return cls.assemble(Recipe.for_states(names, states), _copied(codes), weights, ())
+        rows = Encoded(_copied(codes), {}, weights=None if weights is None else np.asarray(weights))
+        return cls.assemble(Recipe.for_states(names, states), rows)
 
     @classmethod
-    def assemble(
-        cls, recipe: Recipe, codes: np.ndarray, weights: ArrayLike | None, notes: Sequence[str]
-    ) -> Self:
-        """A dataset that takes over `codes` without copying them."""
+    def assemble(cls, recipe: Recipe, rows: Encoded) -> Self:
+        """A dataset that takes over the codes and numbers without copying them."""
         dataset = cls.__new__(cls)
-        dataset._fill(recipe, codes, weights, notes)
+        dataset._fill(recipe, rows)
         return dataset
 
-    def _fill(
-        self, recipe: Recipe, codes: np.ndarray, weights: ArrayLike | None, notes: Sequence[str]
-    ) -> None:
+    def _prepare(self, source: Source | Table, settings: Preparation) -> None:
+        table = source if isinstance(source, Table) else read_columns(source, settings)
+        rules, rows = prepare(table, settings)
+        self._fill(Recipe(rules, table.decimal), rows)
+
+    def _fill(self, recipe: Recipe, rows: Encoded) -> None:
         """Every dataset is made here, so none reaches a kernel unchecked."""
-        self.recipe, self.names, self.states, self.notes = recipe, recipe.names, recipe.states, tuple(notes)
-        self.codes = _checked_codes(codes, recipe)
-        self.weights = None if weights is None else _checked_weights(weights, self.rows)
+        self.recipe, self.names, self.states = recipe, recipe.names, recipe.states
+        self.codes, self.notes = checked_codes(rows.codes, recipe.rules), tuple(rows.notes)
+        self.numbers = checked_numbers(rows.numbers, recipe.rules, self.rows)
+        self.weights = None if rows.weights is None else checked_weights(rows.weights, self.rows)
+        self.surveyed = rows.surveyed and rows.weights is not None
+        self.groups, self.intervened = (
+            None if given is None else checked_integers(what, given, self.rows)
+            for what, given in (("groups", rows.groups), ("interventions", rows.intervened))
+        )
+
+    @property
+    def _encoded(self) -> Encoded:
+        return Encoded(*(getattr(self, name) for name in Encoded._fields))
+
+    @property
+    def kinds(self) -> dict[Hashable, Kind]:
+        return self.recipe.kinds
 
     @property
     def rows(self) -> int:
@@ -85,8 +170,8 @@ class Dataset:
 
     @cached_property
     def counted(self) -> bool:
-        """Whether the weights say how often each row occurred. Scaled survey weights are fractions."""
-        return self.weights is not None and not (self.weights % 1).any()
+        """Whether the weights say how often each row occurred."""
+        return self.weights is not None and not self.surveyed and not (self.weights % 1).any()
 
     @cached_property
     def packed(self) -> Packed:
@@ -101,27 +186,44 @@ class Dataset:
             chosen = np.arange(self.rows)[rows]
         except IndexError as error:
             raise InputError(f"Cannot take these rows: {error}.") from None
-        weights = None if self.weights is None else self.weights[chosen]
-        return self.assemble(self.recipe, self.codes.take(chosen, axis=1), weights, self.notes)
+        per_row = {name: getattr(self, name) for name in ("weights", "groups", "intervened")}
+        return self.replace(
+            codes=self.codes.take(chosen, axis=1),
+            numbers={variable: values[chosen] for variable, values in self.numbers.items()},
+            **{name: values[chosen] for name, values in per_row.items() if values is not None},
+        )
+
+    def select(self, variables: Sequence[int] | np.ndarray) -> Self:
+        """The variables at these positions, in this order."""
+        chosen = np.arange(len(self.names))[list(variables)].tolist()
+        moved = np.full(len(self.names) + 1, -1)  # The last entry is for -1.
+        moved[chosen] = range(len(chosen))
+        return self.replace(
+            recipe=replace(self.recipe, rules=tuple(self.recipe.rules[old] for old in chosen)),
+            codes=self.codes[chosen],
+            numbers={new: self.numbers[old] for new, old in enumerate(chosen) if old in self.numbers},
+            intervened=None if self.intervened is None else moved[self.intervened],
+        )
+
+    def replace(self, recipe: Recipe | None = None, **fields: Any) -> Self:
+        """A dataset with other `codes`, `numbers`, `weights`, `groups` or `notes`, which shares the rest."""
+        return self.assemble(recipe or self.recipe, self._encoded._replace(**fields))
 
     def to_frame(self) -> pd.DataFrame:
         """The prepared rows as `category` columns."""
-        variables = zip(self.names, self.states, self.codes, strict=True)
         return pd.DataFrame(
-            {name: pd.Categorical.from_codes(codes, _as_index(labels)) for name, labels, codes in variables}
+            {
+                rule.name: pd.Categorical.from_codes(codes, _as_index(rule.states), rule.kind == "ordinal")
+                for rule, codes in zip(self.recipe.rules, self.codes, strict=True)
+            }
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A copy sent to a worker is rebuilt, so its arrays are read-only too.
-        return self.assemble, (self.recipe, self.codes, self.weights, self.notes)
+        return self.assemble, (self.recipe, self._encoded)
 
     def __repr__(self) -> str:
         return f"<Dataset of {len(self.names):,} variables and {self.rows:,} rows>"
-
-
-def _prepared(table: Source, settings: dict[str, Any]) -> Prepared:
-    preparation = Preparation(**settings)
-    return prepare(read_columns(table, preparation), preparation)
 
 
 def _copied(codes: ArrayLike) -> np.ndarray:
@@ -134,36 +236,3 @@ def _copied(codes: ArrayLike) -> np.ndarray:
 def _as_index(labels: Sequence[Hashable]) -> pd.Index:
     """Left to itself, pandas would turn the 2 beside 1.5 into 2.0."""
     return pd.Index(labels, dtype=object if len(set(map(type, labels))) > 1 else None)
-
-
-def _checked_codes(codes: np.ndarray, recipe: Recipe) -> np.ndarray:
-    if codes.ndim != 2 or len(codes) != len(recipe.rules):
-        raise InputError(f"The codes must have the shape ({len(recipe.rules)}, rows), not {codes.shape}.")
-    if not codes.size:
-        raise InputError("A dataset needs at least one variable and one row.")
-    if codes.dtype.kind not in "iub":
-        raise InputError(f"The codes must be integers, not {codes.dtype}.")
-    for rule, low, high in zip(
-        recipe.rules, codes.min(axis=1).tolist(), codes.max(axis=1).tolist(), strict=True
-    ):
-        if low < MISSING or high >= len(rule.states):
-            bad = low if low < MISSING else high
-            raise InputError(
-                f"{rule.name!r} has the code {bad}, outside {MISSING} to {len(rule.states) - 1}."
-            )
-    return _read_only(np.ascontiguousarray(codes, np.int16))
-
-
-def _checked_weights(given: ArrayLike, rows: int) -> np.ndarray:
-    weights = np.asarray(given)
-    if weights.shape != (rows,) or weights.dtype.kind not in "iufb":
-        raise InputError(f"The weights must be {rows:,} numbers, one for each row.")
-    weights = weights.astype(np.float64)
-    if not (weights >= 0).all() or not 0 < weights.sum() < np.inf:
-        raise InputError("The weights must be finite, not negative and not all zero.")
-    return _read_only(weights)
-
-
-def _read_only(array: np.ndarray) -> np.ndarray:
-    array.flags.writeable = False
-    return array

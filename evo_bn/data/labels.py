@@ -15,6 +15,8 @@ import numpy as np
 from evo_bn.data.read.numbers import PLAIN_NUMBER
 
 Label = str | int | float | bool
+MANY = 20  # More distinct values than this are binned or pooled.
+FEWEST_ROWS = 10  # In fewer rows, any column may be all distinct.
 
 _NUMBER = re.compile(rf"[+-]?{PLAIN_NUMBER}")
 _FROM_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
@@ -70,6 +72,10 @@ def state_order(label: Label) -> tuple[Any, ...]:
     """A sort key: numbers by size, then text by alphabet."""
     key = identity(label)
     return (1, key.casefold(), str(label)) if isinstance(key, str) else (0, key, str(label))
+
+
+def is_free_text(distinct: int, filled: float) -> bool:
+    return (distinct > MANY and 2 * distinct > filled) or distinct == filled >= FEWEST_ROWS
 
 
 def unused_label(wanted: str, taken: Iterable[Hashable]) -> str:

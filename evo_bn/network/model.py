@@ -6,9 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from evo_bn.data.dataset import MISSING
+from evo_bn.data.dataset import MISSING, Recipe
 from evo_bn.data.limits import check_width
-from evo_bn.data.recipe import Recipe
 from evo_bn.errors import InputError
 from evo_bn.network import checks
 from evo_bn.network.flat import Flat, flatten

@@ -1,7 +1,6 @@
 """The table that several arms learn from, and the measures of what they learn."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -93,5 +92,4 @@ def forget_cases() -> None:
 
 
 def _reordered(dataset: Dataset, order: np.ndarray) -> Dataset:
-    recipe = replace(dataset.recipe, rules=tuple(dataset.recipe.rules[column] for column in order))
-    return Dataset.assemble(recipe, dataset.codes[order], None, ())
+    return dataset.select(order)

@@ -6,11 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from evo_bn.data.dataset import MISSING, Dataset
+from evo_bn.data.dataset import MISSING, Dataset, Recipe
 from evo_bn.data.prepare.rule import Rule
-from evo_bn.data.prepare.variables import prepare
 from evo_bn.data.read.source import read_columns
-from evo_bn.data.recipe import Recipe
 from evo_bn.errors import InputError
 from evo_bn.estimators.fayyad_irani import fayyad_irani_cuts
 from evo_bn.graph.encoding import Names
@@ -30,7 +28,8 @@ class Folded(Source):
             self.target = table.column(data.target).name
             if settings.categorical != "all":
                 settings = settings.model_copy(update={"categorical": (*settings.categorical, self.target)})
-        recipe, codes, _, _ = prepare(table, settings.model_copy(update={"missing": "em"}))
+        whole = Dataset.unpacked(table, settings.model_copy(update={"missing": "em"}))
+        recipe, codes = whole.recipe, whole.codes
         # Which columns are variables is settled once, so that all folds have the same.
         self.variables = recipe.names
         self._settings = settings.model_copy(update={"columns": recipe.names})
@@ -63,8 +62,7 @@ class Folded(Source):
 
     def _prepared_on(self, rows: np.ndarray) -> Dataset:
         """The whole table, with cuts and states from these rows."""
-        recipe = self._recipe(rows)
-        return Dataset.assemble(recipe, recipe.encode(self._table)[0], None, ())
+        return self._recipe(rows).encode(self._table).replace(notes=())
 
     def _recipe(self, rows: np.ndarray) -> Recipe:
         table, settings, cuts = self._table.take(rows), self._settings, {}
@@ -74,7 +72,7 @@ class Folded(Source):
             cuts[rule.name] = fayyad_irani_cuts(column.spread(amounts, np.nan), self._classes[rows])
         if not isinstance(settings.bins, int):
             settings = settings.model_copy(update={"bins": cuts | (settings.bins or {})})
-        return prepare(table, settings).recipe
+        return Dataset.unpacked(table, settings).recipe
 
     def _is_cut(self, rule: Rule) -> bool:
         """With a target, numbers of more than two values are cut by Fayyad and Irani's method."""
@@ -82,6 +80,6 @@ class Folded(Source):
         if self.target is None or isinstance(settings.bins, int) or settings.categorical == "all":
             return False
         few_numbers = len(rule.states) > 2 and not any(isinstance(label, str) for label in rule.states)
-        return (rule.kind == "numbers" or few_numbers) and str(rule.name) not in map(
+        return (rule.reads == "numbers" or few_numbers) and str(rule.name) not in map(
             str, settings.categorical
         )

@@ -83,7 +83,7 @@ def resample(dataset: Dataset, share: float, replace: bool, rng: np.random.Gener
         counts = rng.multivariate_hypergeometric(weights.astype(np.int64), size)
     else:
         counts = rng.binomial(weights.astype(np.int64), share)
-    return Dataset.assemble(dataset.recipe, dataset.codes.compress(counts > 0, 1), counts[counts > 0], ())
+    return dataset.replace(weights=counts, notes=()).take(counts > 0)
 
 
 def describe(run: Run, votes: Votes, stop_reason: str | None) -> str:

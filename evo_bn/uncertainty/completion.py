@@ -3,7 +3,6 @@
 import numpy as np
 
 from evo_bn.data.dataset import MISSING, Dataset
-from evo_bn.data.recipe import Recipe
 from evo_bn.graph.constraints import Constraints
 from evo_bn.kernels.bits import to_flags, to_rows
 from evo_bn.kernels.jit import Array
@@ -50,18 +49,16 @@ class Completion:
 
     def _gain(self, score: Score, child: int, parents: Array, parent: int) -> float:
         table, rows = self.table, np.flatnonzero(self._observed[child] & self._observed[parent])
-        weights = None if table.weights is None else table.weights[rows]
         if not len(rows):
             return -np.inf
         columns = [child, parent, *(x for x in np.flatnonzero(parents).tolist() if x != parent)]
-        recipe = Recipe(tuple(table.recipe.rules[x] for x in columns))
-        part = Dataset.assemble(recipe, table.codes[columns].take(rows, axis=1), weights, ())
+        part = table.select(columns).take(rows)
         scorer = Scorer(part, score.for_part(part.names, len(table.names)), cache_megabytes=0.05)
         return scorer.local(0, range(1, len(columns))) - scorer.local(0, range(2, len(columns)))
 
     def _draw(self, network: Network, sweeps: int) -> None:
         codes = draw_missing(network, self.table.codes, self._observed, self._rng, sweeps)
-        self.table = Dataset.assemble(self.given.recipe, codes, self.given.weights, self.given.notes)
+        self.table = self.given.replace(codes=codes)
 
     def _informative(self, dag: Array) -> Array:
         """The arcs [child, parent] of the families that have missing cells, as far as their tables fit."""
@@ -83,4 +80,4 @@ def _repeated(dataset: Dataset) -> Dataset:
     rows = np.repeat(np.arange(dataset.rows), copies)
     rank = np.arange(len(rows)) - (np.cumsum(copies) - copies)[rows]
     weights = None if group == 1 else (counts[rows] + rank) // copies[rows]
-    return Dataset.assemble(dataset.recipe, dataset.codes.take(rows, axis=1), weights, dataset.notes)
+    return dataset.take(rows).replace(weights=weights)

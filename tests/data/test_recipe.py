@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from evo_bn import Dataset, InputError
-from evo_bn.data.recipe import Recipe
+from evo_bn.data.dataset import Recipe
 
 STORED = {
     "format": 1,
@@ -40,6 +40,7 @@ def test_a_stored_recipe_encodes_any_rows_as_in_training(missing, survey, tmp_pa
 def test_format_1_stays_readable():
     new = pd.DataFrame({"age": [-1e9, 30, 30.5], 7: ["a", "b", None]})
     assert Recipe.from_json(STORED).apply(new).codes.tolist() == [[0, 0, 1], [0, 1, 2]]
+    assert Recipe.from_json(STORED).kinds == {"age": "categorical", 7: "categorical"}
 
 
 def test_unseen_labels_and_absent_columns_are_unobserved():
@@ -74,7 +75,7 @@ def test_training_settles_what_one_new_row_leaves_open(read, tmp_path):
 @pytest.mark.parametrize(
     "damage",
     [
-        {"format": 2},
+        {"format": 3},
         {"rules": None},
         {"rules": [{"name": "a"}]},
         {"rules": [{"name": "a", "states": ["x"], "cuts": [1.0]}]},

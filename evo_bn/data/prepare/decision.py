@@ -1,17 +1,28 @@
 """Deciding what a column is, and so the rule that encodes it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from evo_bn.data.escaping import MISSING_MARKERS
-from evo_bn.data.labels import Label, counted, listed, number_in, tidy_number, unused_label
+from evo_bn.data.labels import (
+    MANY,
+    Label,
+    counted,
+    is_free_text,
+    listed,
+    number_in,
+    tidy_number,
+    unused_label,
+)
 from evo_bn.data.limits import check_states
 from evo_bn.data.prepare.binning import bin_labels, bins_for, quantile_cuts, width_cuts
-from evo_bn.data.prepare.identifiers import is_free_text, is_row_number
-from evo_bn.data.prepare.rule import Kind, Rule
+from evo_bn.data.prepare.identifiers import is_row_number
+from evo_bn.data.prepare.rule import Reads, Rule
 from evo_bn.data.prepare.settings import Preparation
-from evo_bn.data.prepare.spellings import MANY, merge_spellings, rare_labels
+from evo_bn.data.prepare.spellings import merge_spellings, rare_labels
+from evo_bn.data.prepare.wishes import Wishes
 from evo_bn.data.read.column import Column
 from evo_bn.data.read.dates import format_date, looks_like_dates, parse_dates, seconds_at
 from evo_bn.data.read.text import matches
@@ -24,16 +35,6 @@ _UNREAD = {
     r"-?[0-9][0-9.,]* ?[\pL°/²³]{1,7}|[A-Z]{3} -?[0-9][0-9.,]*": "remove the unit",
     r"[0-9]{1,2}(?::[0-9]{2}){1,2}(?: ?[AaPp][Mm])?": "give the times as numbers",
 }
-
-
-@dataclass(frozen=True)
-class Wishes:
-    """The settings that name this column."""
-
-    categorical: bool
-    keep: bool
-    keep_case: bool
-    bins: int | tuple[float | str, ...] | None
 
 
 class LeftOut(Exception):
@@ -51,10 +52,16 @@ class Decision:
     ) -> None:
         self.column, self.repeats, self.wishes, self.settings = column, repeats, wishes, settings
         self.remarks: list[str] = []
+        self.as_labels = wishes.kind in ("categorical", "ordinal")
 
     def rule(self, table_has_empty_cells: bool) -> Rule:
         column = self.column
-        if column.declared and self.wishes.bins is None and len(column.values):
+        if (
+            column.declared
+            and self.wishes.bins is None
+            and self.wishes.kind != "numeric"
+            and len(column.values)
+        ):
             check_states(column.name, len(column.values))
             rule = Rule(column.name, tuple(column.labels(np.arange(len(column.values)))))
             return self._with_missing(rule, column.tally(self.repeats)[-1] if column.has_empty_cells else 0)
@@ -103,13 +110,13 @@ class Decision:
 
     def _binned_rule(self) -> Rule | None:
         column, asked = self.column, self.wishes.bins is not None
-        if self.wishes.categorical and not asked:
+        if self.as_labels and not asked:
             return None
         if looks_like_dates(column, self.filled):
             seconds, day_first = parse_dates(column, self.settings.day_first)
             if asked or np.isnan(seconds[self.filled]).mean() < 0.2:
                 return replace(self._bin("dates", seconds), day_first=day_first)
-        if not asked and not self._are_numbers(self.filled):
+        if not asked and self.wishes.kind != "numeric" and not self._are_numbers(self.filled):
             return None
         values, counts = self._distinct(column.amounts)
         if not (asked or self.wishes.keep) and is_row_number(column.name, values, counts.sum()):
@@ -122,24 +129,22 @@ class Decision:
         values, positions = np.unique(sizes[finite], return_inverse=True)
         return values, np.bincount(positions, self.counts[finite])
 
-    def _bin(self, kind: Kind, sizes: np.ndarray) -> Rule:
-        cuts = self._cuts(kind, *self._distinct(sizes))
-        show = format_date if kind == "dates" else tidy_number
-        bins = bin_labels(cuts, show)
-        self.remarks.append(f"{kind} in {counted(len(bins), 'bin')}" + _at([str(show(cut)) for cut in cuts]))
+    def _bin(self, reads: Reads, sizes: np.ndarray) -> Rule:
+        cuts = self._cuts(reads, *self._distinct(sizes))
+        bins = bin_labels(cuts, _shown(reads))
         others = [
             label for label in self._states(self.filled & np.isnan(sizes)).items() if label[0] not in bins
         ]
         if others:
             self.remarks.append(f"states of their own for {listed(dict(others))}")
-        return replace(self._pooled_rule(dict(others), bins), kind=kind, cuts=tuple(cuts))
+        return replace(self._pooled_rule(dict(others), bins), reads=reads, cuts=tuple(cuts))
 
-    def _cuts(self, kind: Kind, values: np.ndarray, counts: np.ndarray) -> list[float]:
+    def _cuts(self, reads: Reads, values: np.ndarray, counts: np.ndarray) -> list[float]:
         name, bins = self.column.name, self.wishes.bins
         if not len(values):
             raise InputError(f"Column {name!r} holds no numbers or dates, so it cannot be binned.")
         if isinstance(bins, tuple):
-            return sorted({_given_cut(name, kind, cut) for cut in bins})
+            return sorted({_given_cut(name, reads, cut) for cut in bins})
         if bins is None:
             bins = self.settings.bins if isinstance(self.settings.bins, int) else bins_for(counts.sum())
         if self.settings.binning == "width":
@@ -148,7 +153,7 @@ class Decision:
 
     def _label_rule(self) -> Rule:
         name, distinct = self.column.name, int(np.count_nonzero(self.filled))
-        as_it_is = self.wishes.categorical or self._are_numbers(self.filled)
+        as_it_is = self.as_labels or self._are_numbers(self.filled)
         if not as_it_is and is_free_text(distinct, self.counts[self.filled].sum()):
             if not self.wishes.keep:
                 raise LeftOut(self._why_no_labels())
@@ -205,13 +210,19 @@ def _with_empty_state(rule: Rule, label: str) -> Rule:
     return replace(rule, states=states, empty_state=len(rule.states))
 
 
-def _given_cut(name: Label, kind: Kind, cut: float | str) -> float:
-    size = seconds_at(str(cut)) if kind == "dates" else number_in(str(cut))
+def _given_cut(name: Label, reads: Reads, cut: float | str) -> float:
+    size = seconds_at(str(cut)) if reads == "dates" else number_in(str(cut))
     if size is None:
-        wanted = "a date like '2024-01-31'" if kind == "dates" else "a number"
+        wanted = "a date like '2024-01-31'" if reads == "dates" else "a number"
         raise InputError(f"The cut {cut!r} of column {name!r} must be {wanted}.")
     return float(size)
 
 
-def _at(cuts: list[str]) -> str:
-    return f", cut at {', '.join(cuts[:12])}{', ...' if len(cuts) > 12 else ''}" if cuts else ""
+def _shown(reads: Reads) -> Callable[[float], object]:
+    return format_date if reads == "dates" else tidy_number
+
+
+def bins_remark(rule: Rule) -> str:
+    cuts = [str(_shown(rule.reads)(cut)) for cut in rule.cuts]
+    at = f", cut at {', '.join(cuts[:12])}{', ...' if len(cuts) > 12 else ''}" if cuts else ""
+    return f"{rule.reads} in {counted(len(cuts) + 1, 'bin')}{at}"

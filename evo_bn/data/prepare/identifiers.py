@@ -4,20 +4,14 @@ import re
 
 import numpy as np
 
-from evo_bn.data.labels import Label
-from evo_bn.data.prepare.spellings import MANY
+from evo_bn.data.labels import FEWEST_ROWS, Label, is_free_text
 
-_FEWEST_ROWS = 10  # In fewer rows, any column may be all distinct.
 _ID_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|key|code[\W_]number))$|[a-z](?:Id|ID)$")
-
-
-def is_free_text(distinct: int, filled: float) -> bool:
-    return (distinct > MANY and 2 * distinct > filled) or distinct == filled >= _FEWEST_ROWS
 
 
 def is_row_number(name: Label, values: np.ndarray, filled: float) -> bool:
     """Whether the distinct, rising `values` number the rows, in any order and with or without gaps."""
-    if len(values) < _FEWEST_ROWS or (values % 1).any():
+    if len(values) < FEWEST_ROWS or (values % 1).any():
         return False
     if _ID_NAME.search(str(name)) and is_free_text(len(values), filled):
         return True

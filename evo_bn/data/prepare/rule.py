@@ -10,11 +10,12 @@ from evo_bn.data.labels import Label, identity
 from evo_bn.data.limits import check_states
 from evo_bn.data.read.column import MISSING, Column
 from evo_bn.data.read.dates import parse_dates
+from evo_bn.data.read.numbers import parse_bounds
 from evo_bn.errors import InputError
 
 UNSEEN = -2
-Kind = Literal["labels", "numbers", "dates"]
-_KINDS = get_args(Kind)
+Reads = Literal["labels", "numbers", "dates"]
+Kind = Literal["categorical", "ordinal", "numeric"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Rule:
 
     name: Label
     states: tuple[Label, ...]
-    kind: Kind = "labels"
+    reads: Reads = "labels"  # numbers and dates are cut into bins
     cuts: tuple[float, ...] = ()  # each bin's upper end, included; dates in seconds since 1970
     pooled: tuple[Label, ...] = ()  # the labels that share `pool_state`
     pool_state: int = MISSING
@@ -31,6 +32,7 @@ class Rule:
     markers: tuple[str, ...] = ()  # cells that count as empty
     keep_case: bool = False
     day_first: bool | None = None
+    kind: Kind = "categorical"  # an ordinal variable's order is that of its states
 
     def __post_init__(self) -> None:
         check_states(self.name, len(self.states))
@@ -43,13 +45,14 @@ class Rule:
         named = (self.pool_state, self.empty_state, len(self.cuts))
         if not all(type(state) is int and MISSING <= state < len(self.states) for state in named):
             raise InputError(f"The rule for {self.name!r} refers to a state that it does not have.")
-        if self.kind not in _KINDS or not all(low < high for low, high in pairwise((-np.inf, *self.cuts))):
+        known = self.reads in get_args(Reads) and self.kind in get_args(Kind)
+        if not known or not all(low < high for low, high in pairwise((-np.inf, *self.cuts))):
             raise InputError(f"The rule for {self.name!r} needs a known kind and rising cuts.")
 
     def codes(self, column: Column, day_first: bool | None = None) -> np.ndarray:
         """The code of each of the column's distinct values; UNSEEN for one that fits no state."""
         codes = np.full(len(column.values), UNSEEN, np.int16)
-        if self.kind != "labels":
+        if self.reads != "labels":
             sizes = self._sizes(column, day_first)
             known = ~np.isnan(sizes)
             codes[known] = np.searchsorted(self.cuts, sizes[known])
@@ -60,8 +63,17 @@ class Rule:
                 codes[rest] = self._look_up(read(rest))
         return codes
 
+    def numbers(self, column: Column, day_first: bool | None = None) -> np.ndarray:
+        """Each distinct value as a finite number, or NaN. The cell `<5` is just below 5."""
+        numbers = self._sizes(column, day_first)
+        if self.reads != "dates" and column.holds_text and np.isnan(numbers).any():
+            bins = self.states[: len(self.cuts) + 1] if self.reads == "numbers" else ()
+            bounds = np.isnan(numbers) & ~column.among(tuple(map(str, bins)))
+            numbers = np.where(bounds, parse_bounds(column.text, column.decimal), numbers)
+        return np.where(np.isfinite(numbers) & ~column.among(self.markers), numbers, np.nan)
+
     def _sizes(self, column: Column, day_first: bool | None) -> np.ndarray:
-        if self.kind == "numbers":
+        if self.reads != "dates":
             return column.amounts
         return parse_dates(column, self.day_first if day_first is None else day_first)[0]
 

@@ -2,9 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from evo_bn.data.labels import Label, identity, listed, state_order
-
-MANY = 20  # More distinct values than this are binned or pooled.
+from evo_bn.data.labels import MANY, Label, identity, listed, state_order
 
 
 def merge_spellings(

@@ -1,41 +1,47 @@
-"""From a table and its settings to a recipe and encoded rows."""
+"""From a table and its settings to rules and encoded rows."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from evo_bn.data.labels import Label, counted
-from evo_bn.data.prepare.decision import Decision, LeftOut, Wishes
+from evo_bn.data.labels import Label, counted, listed
+from evo_bn.data.prepare.decision import Decision, LeftOut, bins_remark
+from evo_bn.data.prepare.encoding import Encoded, encode
+from evo_bn.data.prepare.kinds import ordered_by_data
+from evo_bn.data.prepare.ordering import with_kind
 from evo_bn.data.prepare.rule import Rule
 from evo_bn.data.prepare.settings import Preparation
 from evo_bn.data.prepare.weights import row_weights, scaled_to_effective_size
+from evo_bn.data.prepare.wishes import Wishes, column_wishes
 from evo_bn.data.read.column import MISSING
 from evo_bn.data.read.table import Table
-from evo_bn.data.recipe import Recipe
 from evo_bn.errors import InputError
 
-
-class Prepared(NamedTuple):
-    recipe: Recipe
-    codes: np.ndarray
-    weights: np.ndarray | None
-    notes: list[str]
+_MOST_NAMES = 30  # in a note
 
 
-def prepare(table: Table, settings: Preparation) -> Prepared:
+class _Decided(NamedTuple):
+    rules: list[Rule]
+    undecided: list[int]  # the variables that may be ordinal
+    remarks: dict[Label, str]  # also on the columns that are left out
+
+
+def prepare(table: Table, settings: Preparation) -> tuple[tuple[Rule, ...], Encoded]:
     weight_name = settings.weights if settings.counts is None else settings.counts
     weights = None
     if weight_name is not None:
         weights = row_weights(table.column(weight_name), whole=settings.counts is not None)
         table, weights = _only_rows(table, weights, weights > 0, "of weight 0")
-    variables = _Variables(table, settings, weight_name)
-    rules, remarks = variables.decide(table, weights)
+    wishes = column_wishes(table, settings, [weight_name])
+    empty = any(column.has_empty_cells for column in table.columns)
+    rules, undecided, remarks = _decide(table, weights, wishes, settings, empty)
     if settings.missing == "drop":
+        # The same variables, with states and cuts from the rows that are left.
         table, weights = _only_rows(table, weights, _complete_rows(table, rules), "with missing cells")
-        rules, remarks = variables.decide_again(table, weights, rules, remarks)
-    recipe = Recipe(tuple(rules), table.decimal)
+        wishes = {rule.name: replace(wishes[rule.name], keep=True) for rule in rules}
+        rules, undecided, again = _decide(table, weights, wishes, settings, empty)
+        remarks |= again
     notes = [*table.notes, *(f"{name}: {remark}." for name, remark in remarks.items() if remark)]
     if weights is not None and settings.counts is not None:
         notes.append(f"{weight_name}: used as counts, of {counted(weights.sum(), 'row')} in all.")
@@ -44,57 +50,60 @@ def prepare(table: Table, settings: Preparation) -> Prepared:
         notes.append(
             f"{weight_name}: used as weights, scaled to an effective sample size of {weights.sum():,.1f}."
         )
-    return Prepared(recipe, recipe.encode(table)[0], weights, [" ".join(note.splitlines()) for note in notes])
+    rows = encode(rules, table)._replace(weights=weights, surveyed=settings.weights is not None)
+    rules = _settled(rules, undecided, rows)
+    notes += _kind_notes(rules, undecided)
+    return tuple(rules), rows._replace(notes=[" ".join(note.splitlines()) for note in notes])
 
 
-class _Variables:
-    """The chosen columns, with the settings that name each."""
+def _decide(
+    table: Table, weights: np.ndarray | None, wishes: dict[Label, Wishes], settings: Preparation, empty: bool
+) -> _Decided:
+    # Survey weights add no rows, and so neither bins nor states.
+    counts = None if settings.counts is None else weights
+    decided = _Decided([], [], {})
+    for name, wished in wishes.items():
+        decision = Decision(table.column(name), counts, wished, settings)
+        try:
+            rule, undecided, remark = with_kind(
+                decision.rule(empty), decision.column, wished, settings, counts
+            )
+        except LeftOut as reason:
+            decided.remarks[name] = f"left out, as {reason}"
+            continue
+        bins = bins_remark(rule) if rule.reads != "labels" and rule.kind != "numeric" else ""
+        decided.remarks[name] = "; ".join(filter(None, [bins, *decision.remarks, remark]))
+        decided.undecided.extend([len(decided.rules)] * undecided)
+        decided.rules.append(rule)
+    if not decided.rules:
+        reasons = [f"{name}: {remark}." for name, remark in decided.remarks.items()]
+        raise InputError(" ".join(["No column is left to learn from.", *reasons[:3]]))
+    return decided
 
-    def __init__(self, table: Table, settings: Preparation, weight_name: Label | None) -> None:
-        def named(names: Iterable[Label] | str) -> list[Label]:
-            if names == "all" or (names == ("all",) and "all" not in table.names):
-                return table.names
-            return [table.column(name).name for name in names]
 
-        excluded = set(named(settings.exclude)) | set(named([] if weight_name is None else [weight_name]))
-        chosen = named("all" if settings.columns is None else settings.columns)
-        categorical, keep_case = set(named(settings.categorical)), set(named(settings.keep_case))
-        keep = set(named((*settings.keep, *(settings.columns or ()))))
-        given_bins = settings.bins if isinstance(settings.bins, dict) else {}
-        bins = dict(zip(named(given_bins), given_bins.values(), strict=True))
-        if settings.categorical != "all" and (both := [name for name in bins if name in categorical]):
-            raise InputError(f"Column {both[0]!r} cannot be both categorical and binned.")
-        self.settings = settings
-        self.wishes = {
-            name: Wishes(name in categorical, name in keep, name in keep_case, bins.get(name))
-            for name in chosen
-            if name not in excluded
-        }
-        self.has_empty_cells = any(column.has_empty_cells for column in table.columns)
+def _settled(rules: list[Rule], undecided: list[int], rows: Encoded) -> list[Rule]:
+    if not undecided:
+        return rules
+    names, arities = [rule.name for rule in rules], np.array([len(rule.states) for rule in rules], np.int64)
+    ordered = [variable for variable, rule in enumerate(rules) if rule.kind != "categorical"]
+    ordinal = set(ordered_by_data(names, rows.codes, arities, ordered, undecided, rows.weights))
+    return [replace(rule, kind="ordinal") if at in ordinal else rule for at, rule in enumerate(rules)]
 
-    def decide(self, table: Table, weights: np.ndarray | None) -> tuple[list[Rule], dict[Label, str]]:
-        # Survey weights add no rows, and so neither bins nor states.
-        counts = None if self.settings.counts is None else weights
-        rules, remarks = [], {}
-        for name, wishes in self.wishes.items():
-            decision = Decision(table.column(name), counts, wishes, self.settings)
-            try:
-                rules.append(decision.rule(self.has_empty_cells))
-                remarks[name] = "; ".join(decision.remarks)
-            except LeftOut as reason:
-                remarks[name] = f"left out, as {reason}"
-        if not rules:
-            reasons = [f"{name}: {remark}." for name, remark in remarks.items()]
-            raise InputError(" ".join(["No column is left to learn from.", *reasons[:3]]))
-        return rules, remarks
 
-    def decide_again(
-        self, table: Table, weights: np.ndarray | None, rules: list[Rule], remarks: dict[Label, str]
-    ) -> tuple[list[Rule], dict[Label, str]]:
-        """The same variables, with states and cuts from the rows that are left."""
-        self.wishes = {rule.name: replace(self.wishes[rule.name], keep=True) for rule in rules}
-        rules, new_remarks = self.decide(table, weights)
-        return rules, remarks | new_remarks
+def _kind_notes(rules: list[Rule], undecided: list[int]) -> list[str]:
+    """Plain categories go without saying."""
+    headed = {
+        "Numeric, and in bins only for scores of counts (override: bins, categorical)": [
+            r.name for r in rules if r.kind == "numeric"
+        ],
+        "Ordinal, in the order of their states (override: categorical)": [
+            r.name for r in rules if r.kind == "ordinal"
+        ],
+        "Categorical, as the data bear out no order (override: ordinal)": [
+            rules[at].name for at in undecided if rules[at].kind == "categorical"
+        ],
+    }
+    return [f"{heading}: {listed(names, _MOST_NAMES)}." for heading, names in headed.items() if names]
 
 
 def _complete_rows(table: Table, rules: list[Rule]) -> np.ndarray:

@@ -29,6 +29,7 @@ class Column:
     values: pd.Index | Text  # the distinct values; Text from a CSV file or a workbook
     positions: np.ndarray  # [row] index into `values`; MISSING for a null
     declared: bool = False  # `values` are the categories of a `category` column
+    ordered: bool = False  # and their order means something
     decimal: str = "."
     known_tally: np.ndarray | None = None  # from `take`, which has to count the rows anyway
     # Deciding on a rule and applying it ask the same questions.
@@ -38,7 +39,7 @@ class Column:
     @classmethod
     def of(cls, name: Label, cells: pd.Series) -> Self:
         if isinstance(cells.dtype, pd.CategoricalDtype):
-            return cls(name, cells.dtype.categories, cells.array.codes, declared=True)
+            return cls(name, cells.dtype.categories, cells.array.codes, True, bool(cells.dtype.ordered))
         if cells.dtype == object and pd.api.types.infer_dtype(cells) not in ("string", "boolean"):
             cells = cells.map(as_label, na_action="ignore")  # Lists and the like cannot be hashed.
         positions, values = pd.factorize(cells)

@@ -14,9 +14,9 @@ import pyarrow.csv
 
 from evo_bn.data.labels import counted
 from evo_bn.data.limits import MAX_LINE_BYTES, check_width
-from evo_bn.data.prepare.settings import Reading
 from evo_bn.data.read.column import Column, any_contains
 from evo_bn.data.read.layout import HEAD_ROWS, is_sparse, title_note
+from evo_bn.data.read.settings import Reading
 from evo_bn.data.read.table import Table
 from evo_bn.errors import InputError
 

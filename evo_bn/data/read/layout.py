@@ -8,13 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from evo_bn.data.escaping import unescape
-from evo_bn.data.labels import counted, listed, number_in, unused_label
-from evo_bn.data.prepare.identifiers import is_free_text
-from evo_bn.data.prepare.settings import Reading
-from evo_bn.data.prepare.spellings import MANY
+from evo_bn.data.labels import MANY, counted, is_free_text, listed, number_in, unused_label
 from evo_bn.data.read.column import Column
 from evo_bn.data.read.margins import check_top, is_word_among_numbers
 from evo_bn.data.read.numbers import parse_amounts
+from evo_bn.data.read.settings import Reading
 from evo_bn.data.read.table import Table, name_key
 from evo_bn.errors import InputError
 

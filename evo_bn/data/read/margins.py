@@ -6,11 +6,9 @@ import re
 import numpy as np
 
 from evo_bn.data.escaping import MISSING_MARKERS
-from evo_bn.data.labels import listed, number_in
-from evo_bn.data.prepare.identifiers import is_free_text
-from evo_bn.data.prepare.settings import Reading
-from evo_bn.data.prepare.spellings import MANY
+from evo_bn.data.labels import MANY, is_free_text, listed, number_in
 from evo_bn.data.read.column import Column
+from evo_bn.data.read.settings import Reading
 from evo_bn.data.read.table import Table
 from evo_bn.data.read.text import matches
 from evo_bn.errors import InputError

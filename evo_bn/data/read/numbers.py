@@ -41,6 +41,17 @@ def parse_amounts(text: Text, decimal: str) -> np.ndarray:
     return amounts
 
 
+def parse_bounds(text: Text, decimal: str) -> np.ndarray:
+    """For cells such as `<5` and `>=100`, the nearest float that they allow; otherwise NaN."""
+    bounds = np.full(len(text), np.nan)
+    if (found := contains(text, "^[<>≤≥]")).any():
+        text = text.filter(found)
+        sizes = parse_amounts(replaced(text, "^[<>≤≥]=? ?", ""), decimal)
+        towards = np.select([contains(text, "^<[^=]"), contains(text, "^>[^=]")], [-np.inf, np.inf], sizes)
+        bounds[found] = np.nextafter(sizes, towards)
+    return bounds
+
+
 def possible_decimal_marks(text: Text) -> str:
     """The marks under which the cells with a point or comma are numbers: both for `1,234` alone."""
     marked = text.filter(matches(text, "[^a-zA-Z]*[0-9][.,][0-9][^a-zA-Z]*(?:[eE][-+]?[0-9]+)?"))

@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from evo_bn.data.labels import as_label
 from evo_bn.data.limits import check_width
-from evo_bn.data.prepare.settings import Reading
 from evo_bn.data.read.column import Column
 from evo_bn.data.read.decimals import with_decimal_marks
 from evo_bn.data.read.delimited import read_delimited
 from evo_bn.data.read.layout import lay_out
 from evo_bn.data.read.margins import check_summaries
+from evo_bn.data.read.settings import Reading
 from evo_bn.data.read.table import Source, Table, check_distinct
 from evo_bn.data.read.workbook import read_sheet
 from evo_bn.errors import InputError

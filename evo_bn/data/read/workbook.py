@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from evo_bn.data.labels import as_label, listed
 from evo_bn.data.limits import check_width
-from evo_bn.data.prepare.settings import Reading
 from evo_bn.data.read.column import Column
+from evo_bn.data.read.settings import Reading
 from evo_bn.data.read.table import Table
 from evo_bn.errors import InputError, unknown
 

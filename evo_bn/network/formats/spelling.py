@@ -11,8 +11,8 @@ from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
+from evo_bn.data.dataset import Recipe
 from evo_bn.data.labels import listed
-from evo_bn.data.recipe import Recipe
 from evo_bn.errors import InputError
 from evo_bn.network.checks import check_version
 from evo_bn.network.formats.draft import Draft
