@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from evo_bn.cli import flags
-from evo_bn.cli.graph_files import read_graph
 from evo_bn.errors import InputError
 from evo_bn.parallel.workers import is_address
+from evo_bn.results.graph_files import read_graph
 from evo_bn.search.settings import Run
 
 Given = dict[str, Any]

@@ -12,8 +12,8 @@ from evo_bn.cli.options import GRAPH_HELP, Assignments, Config, Data, Overwrite,
 from evo_bn.errors import InputError
 
 if TYPE_CHECKING:
-    from evo_bn.cli.graph_files import Graph
     from evo_bn.graph.cpdag import Cpdag
+    from evo_bn.results.graph_files import Graph
 
 
 @with_flags(SCORE, *PREPARATION, *READING)
@@ -31,12 +31,12 @@ def score(
     """
     from evo_bn.api import ON_COMPLETED_TABLE, score_graph
     from evo_bn.cli.configuring import gather
-    from evo_bn.cli.graph_files import read_graph
     from evo_bn.cli.plugins import plugged_in
     from evo_bn.cli.progress import compile_notice
     from evo_bn.data.dataset import Dataset
     from evo_bn.data.labels import listed
     from evo_bn.pipeline import split_settings
+    from evo_bn.results.graph_files import read_graph
     from evo_bn.scores.registry import SCORES
 
     given = read_graph(graph)
@@ -78,10 +78,10 @@ def compare(
     """Count the edges in which two graphs' CPDAGs differ."""
     from dataclasses import asdict
 
-    from evo_bn.cli.graph_files import read_graph
     from evo_bn.cli.progress import compile_notice
     from evo_bn.cli.summary import describe_distance
     from evo_bn.graph.distance import distance
+    from evo_bn.results.graph_files import read_graph
 
     check_new(out, overwrite)
     ours, theirs = read_graph(learned), read_graph(reference)

@@ -12,7 +12,7 @@ from evo_bn.data.writing import write_table
 from evo_bn.errors import InputError
 from evo_bn.network.network import Network
 from evo_bn.results import record
-from evo_bn.results.result import Result
+from evo_bn.results.findings import Findings
 
 REPORT = "report.html"
 # The record moves in last, so a folder that has it has the rest.
@@ -41,7 +41,7 @@ def check_folder(folder: Path, overwrite: bool) -> None:
             probe.write(bytes(8192))
 
 
-def save(result: Result, folder: Path, overwrite: bool) -> list[str]:
+def save(result: Findings, folder: Path, overwrite: bool) -> list[str]:
     check_folder(folder, overwrite)
     with _writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -72,7 +72,7 @@ def _writing_to(folder: Path) -> Iterator[None]:
         raise InputError(f"Cannot write to the folder {folder}: {cause.strerror or cause}.") from None
 
 
-def _write(result: Result, folder: Path) -> list[str]:
+def _write(result: Findings, folder: Path) -> list[str]:
     for name, table in _tables(result):
         write_table(table, folder / name)
     network, notes = storable_network(result)
@@ -95,7 +95,7 @@ def _first_few(notes: Sequence[str]) -> Sequence[str]:
     return [*notes[:_MOST_NOTES], f"{more:,} more changes of this kind. The file's legend has them all."]
 
 
-def storable_network(result: Result) -> tuple[Network | None, list[str]]:
+def storable_network(result: Findings) -> tuple[Network | None, list[str]]:
     """The fitted network or, if its tables are too large to store, a note that says so."""
     cells = {name: len(labels) for name, labels in result.states.items()}
     for parent, child in result.arcs:
@@ -110,7 +110,7 @@ def storable_network(result: Result) -> tuple[Network | None, list[str]]:
         return None, [f"The tables are not stored. {error}"]
 
 
-def _tables(result: Result) -> Iterator[tuple[str, pd.DataFrame]]:
+def _tables(result: Findings) -> Iterator[tuple[str, pd.DataFrame]]:
     edges = [(*arc, "arc") for arc in result.cpdag.arcs] + [(*link, "link") for link in result.cpdag.links]
     yield "dag.csv", _edge_list(result.arcs)
     yield "cpdag.csv", _edge_list(edges, "kind")

@@ -2,11 +2,9 @@
 
 import json
 import math
-import platform
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import pandas as pd
 from pydantic import BaseModel, Field, PositiveInt, StrictBool, StrictInt, StrictStr, ValidationError
@@ -16,20 +14,17 @@ from evo_bn.data.read.table import check_distinct
 from evo_bn.errors import InputError
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.graph.encoding import Arc
-from evo_bn.network.checks import check_version, checked_labels, topological_order
+from evo_bn.network.checks import checked_labels, topological_order
 from evo_bn.network.network import Network
-from evo_bn.results.result import Result
+from evo_bn.results.findings import Findings
+from evo_bn.versions import check_format, installed_versions  # noqa: F401
 
 FORMAT = 1
 FILE_NAME = "result.json"
+Loaded = TypeVar("Loaded", bound=Findings)
 
 
-def installed_versions() -> dict[str, str]:
-    packages = {name: import_module(name).__version__ for name in ("evo_bn", "numpy", "numba", "pandas")}
-    return packages | {"python": platform.python_version()}
-
-
-def to_text(result: Result, network: Network | None, notes: Sequence[str]) -> str:
+def to_text(result: Findings, network: Network | None, notes: Sequence[str]) -> str:
     """Strict JSON, with a line for each key of the top level."""
     record = {
         "format": FORMAT,
@@ -101,14 +96,14 @@ class _Record(BaseModel, defer_build=True):
     network: dict[str, Any] | None
 
 
-def load(source: Path) -> Result:
+def load(source: Path, kind: type[Loaded]) -> Loaded:
     path = source / FILE_NAME if source.is_dir() else source
     try:
         stored = json.loads(path.read_bytes())
         if not isinstance(stored, dict) or "format" not in stored:
             raise InputError("It is not a result.json.")
-        check_version(stored["format"], FORMAT)
-        return _restore(_Record.model_validate(stored))
+        check_format(stored["format"], FORMAT)
+        return _restore(_Record.model_validate(stored), kind)
     except InputError as error:
         cause = str(error)
     except ValidationError as error:
@@ -121,12 +116,12 @@ def load(source: Path) -> Result:
     raise InputError(f"Cannot read the result {path}. {cause}")
 
 
-def _restore(record: _Record) -> Result:
+def _restore(record: _Record, kind: type[Loaded]) -> Loaded:
     _check(record)
     columns = {
         name: [math.nan if v is None else v for v in values] for name, values in record.history.items()
     }
-    result = Result(
+    result = kind(
         dataset=None,
         arcs=record.dag,
         score=record.score,

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
 from evo_bn.files import atomic
+from evo_bn.versions import check_format
 
 if TYPE_CHECKING:
     from evo_bn.search.evolution.snapshot import Snapshot
@@ -86,8 +87,7 @@ def read_checkpoint(folder: str | os.PathLike[str]) -> dict[str, Any]:
     path = Path(folder).expanduser() / FILE_NAME
     try:
         stored = json.loads(path.read_bytes())
-        if stored["format"] > FORMAT:
-            raise InputError(f"{path} was written by a later release of evo-bn. Upgrade to resume it.")
+        check_format(stored["format"], FORMAT, str(path))
         if _digest(json.dumps(stored["run"])) == stored["sha256"]:
             return stored["run"]
     except InputError:

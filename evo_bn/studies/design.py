@@ -11,6 +11,7 @@ from evo_bn.data.prepare.settings import Preparation
 from evo_bn.errors import InputError
 from evo_bn.settings import Settings
 from evo_bn.studies.overlay import Given, overlaid
+from evo_bn.versions import check_format
 
 FORMAT = 1
 MAX_CELLS = 1_000_000
@@ -100,8 +101,7 @@ class Study(Settings):
 
 def read_study(path: Path, quick: bool = False) -> Study:
     given = read_toml(path)
-    if given.get("format", FORMAT) != FORMAT:
-        raise InputError(f"{path} has the format {given['format']!r}; this release reads {FORMAT}.")
+    check_format(given.get("format", FORMAT), FORMAT, str(path))
     study = Study(**given)
     if not quick:
         return study

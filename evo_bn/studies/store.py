@@ -7,7 +7,7 @@ from typing import Any
 
 from evo_bn.errors import InputError
 from evo_bn.files import atomic
-from evo_bn.results.record import installed_versions
+from evo_bn.versions import installed_versions
 
 FORMAT = 1
 _RECORD = "study.json"

@@ -35,7 +35,10 @@ def output(process):
 @pytest.mark.usefixtures("run")
 def test_a_read_only_install_and_home(tmp_path):
     install = tmp_path / "install"
-    shutil.copytree(PACKAGE, install / "evo_bn", ignore=shutil.ignore_patterns("__pycache__"))
+    for folder in ("evo_bn", "operators"):
+        shutil.copytree(
+            PACKAGE.parent / folder, install / folder, ignore=shutil.ignore_patterns("__pycache__")
+        )
     before = set(install.rglob("*"))
     # Permissions do not bind root, but nobody can make a folder below a file.
     home = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(tmp_path / "asia.csv/home"))

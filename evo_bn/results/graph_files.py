@@ -1,4 +1,4 @@
-"""A graph named on the command line, wherever it is kept."""
+"""A graph named by a user, wherever it is kept."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -11,6 +11,7 @@ from evo_bn.data.read.settings import Reading
 from evo_bn.data.read.source import read_columns
 from evo_bn.errors import InputError
 from evo_bn.graph.encoding import Arc
+from evo_bn.network.network import Network
 from evo_bn.results.result import Result
 
 if TYPE_CHECKING:
@@ -40,8 +41,6 @@ class Graph(NamedTuple):
 
 
 def read_graph(source: str) -> Graph:
-    from evo_bn.network.network import Network
-
     path = Path(source).expanduser()
     if _TABLE_SUFFIXES & set(Path(path.name.lower().removesuffix(".gz")).suffixes[-1:]):
         return Graph(None, _read_edge_list(path))
