@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from evo_bn.data.prepare.rule import Rule
-from evo_bn.errors import InputError
+from evo_bn.versions import check_format
 
 FORMAT = 2
 
@@ -18,8 +18,7 @@ def rules_to_json(rules: Sequence[Rule]) -> list[dict[str, Any]]:
 
 
 def rules_from_json(stored: Sequence[dict[str, Any]], version: object) -> tuple[Rule, ...]:
-    if version not in (1, FORMAT):
-        raise InputError(f"The recipe has format {version!r}; this release reads 1 to {FORMAT}.")
+    check_format(version, FORMAT, "The recipe")
     return tuple(_rule(_from_format_1(fields) if version == 1 else fields) for fields in stored)
 
 

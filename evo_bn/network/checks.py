@@ -112,8 +112,3 @@ def _flat_table(values: Any, shape: tuple[int, ...], name: Hashable) -> np.ndarr
     if table.ndim > 1 and table.shape != shape:
         raise InputError(f"The table of {name!r} has the shape {table.shape} but needs {shape}.")
     return table.ravel()
-
-
-def check_version(stored: object, newest: int) -> None:
-    if stored not in range(1, newest + 1):
-        raise InputError(f"It has format {stored!r}, and this release of evo-bn reads up to {newest}.")

@@ -12,6 +12,7 @@ from evo_bn.errors import InputError
 from evo_bn.network import checks
 from evo_bn.network.flat import Flat, flatten
 from evo_bn.network.labels import Labels
+from evo_bn.versions import check_format
 
 _JSON_VERSION = 1
 
@@ -64,7 +65,7 @@ class Model:
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Self:
         try:
-            checks.check_version(record["format"], _JSON_VERSION)
+            check_format(record["format"], _JSON_VERSION)
             recipe = Recipe.from_json(record["recipe"])
             return cls(record["names"], record["states"], record["parents"], record["tables"], recipe)
         except (KeyError, TypeError) as error:

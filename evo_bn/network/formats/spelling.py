@@ -14,10 +14,10 @@ from typing import Any, NamedTuple, TypeVar
 from evo_bn.data.dataset import Recipe
 from evo_bn.data.labels import listed
 from evo_bn.errors import InputError
-from evo_bn.network.checks import check_version
 from evo_bn.network.formats.draft import Draft
 from evo_bn.network.formats.padding import pad, unpad
 from evo_bn.network.model import Model
+from evo_bn.versions import check_format
 
 Made = TypeVar("Made", bound=Model)
 
@@ -80,7 +80,7 @@ def restore(draft: Draft, text: str, kind: type[Made]) -> Made:
     found = _LEGEND.search(text) if "evo-bn legend" in text else None
     try:
         legend: Any = json.JSONDecoder().raw_decode(found[1])[0] if found else {"format": _LEGEND_VERSION}
-        check_version(legend["format"], _LEGEND_VERSION)
+        check_format(legend["format"], _LEGEND_VERSION)
         if "padded" in legend:
             unpad(draft, legend["padded"])
         names = [legend.get("names", {}).get(name, name) for name in draft.states]
