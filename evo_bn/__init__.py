@@ -24,7 +24,7 @@ _HOMES = {
     "Initialiser": "operators.initialisers",
     "Distribution": "operators.distributions",
     "Score": "scores.base",
-    "Family": "scores.base",
+    "Family": "scores.counted.families",
     "EMIT": "scores.mit",
     "MIT": "scores.mit",
     "BDeu": "scores.dirichlet",

@@ -98,7 +98,7 @@ def score_graph(run: Run, dataset: Dataset, arcs: Iterable[Arc]) -> float:
         from evo_bn.uncertainty.structural_em import completed
 
         dataset = completed(run, dataset, np.random.default_rng(run.seed))
-    return Scorer(dataset, run.score, run.cache_megabytes).total(parents)
+    return Scorer(run.score.on(dataset), run.cache_megabytes).total(parents)
 
 
 def _arcs(dag: Any) -> list[Arc]:

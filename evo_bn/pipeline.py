@@ -47,7 +47,7 @@ def carry_out(
     problem, found = _search(run, dataset, monitor, np.random.default_rng(run.seed))
     names, scorer = problem.names, problem.scorer
     result = Result(
-        dataset=scorer.dataset,
+        dataset=problem.dataset,
         arcs=names.arcs(found.dag),
         score=scorer.total(found.dag),
         cpdag=Cpdag.from_pdag(names, pattern_of(problem, found)),

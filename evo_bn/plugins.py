@@ -41,7 +41,7 @@ def toolbox(data: Dataset | Source, **settings: Any) -> Toolbox:
     if not isinstance(run.algorithm, Evolutionary):
         raise InputError(f"The algorithm {ALGORITHMS.name_of(run.algorithm)!r} has no toolbox. Try 'ep'.")
     problem = run.problem(as_dataset(data, preparation))
-    workers = run.workers(problem.scorer, problem.scorer.dataset)
+    workers = run.workers(problem.scorer, problem.dataset)
     configured = run.algorithm.toolbox(
         replace(problem, jobs=workers.jobs), np.random.default_rng(run.seed), workers.map
     )

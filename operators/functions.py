@@ -75,7 +75,7 @@ class FunctionInitialiser(Initialiser, FromFunction):
     arguments = ("dataset", "rng")
 
     def draw(self, problem: Problem, rng: np.random.Generator) -> Array:
-        return parents_from(self.call(problem.scorer.dataset, rng), problem.variables, self.title)
+        return parents_from(self.call(problem.dataset, rng), problem.variables, self.title)
 
 
 class FunctionDistribution(Adaptive, FromFunction):

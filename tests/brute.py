@@ -91,7 +91,7 @@ def table(variables, seed, rows=400, parents=3):
 
 def scoring(dataset, score):
     """A function from arcs to their score."""
-    local = cache(Scorer(dataset, SCORES.make(score)).local)
+    local = cache(Scorer(SCORES.make(score).on(dataset)).local)
     variables = range(len(dataset.names))
     return lambda arcs: sum(local(y, frozenset(x for x, child in arcs if child == y)) for y in variables)
 

@@ -30,7 +30,7 @@ class FocusedSearch(Baseline):
 
 def _is_allowed(problem: Problem, dag: Array) -> bool:
     # K2 and BDeu charge nothing for configurations that never occur, but the fitted tables hold them all.
-    log_arities = np.log(problem.scorer.dataset.packed.arities)
+    log_arities = np.log(problem.scorer.source.arities)
     fits = np.logaddexp.reduce(dag @ log_arities + log_arities) <= np.log(MOST_CELLS)
     return fits and not breaches(problem.constraints, to_rows(dag)).any()
 

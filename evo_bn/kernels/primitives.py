@@ -10,10 +10,11 @@ from numba import typeof, types
 from numba.core import cgutils
 from numba.np.arrayobj import populate_array
 
-from evo_bn.kernels.jit import BOUNDS_CHECKED, Array, Function, compile_as
+from evo_bn.kernels.jit import BOUNDS_CHECKED, Array, Function, compile_as, kernel
 
 Callback = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)
 _KERNELS: dict[int, Callable[..., float]] = {}
+_MOST_PINNED_WORDS = 1024  # An array takes up to eleven.
 
 
 def _compiled_as(returns: Any, emit: Callable[..., Any]) -> Callable[[Function], Function]:
@@ -119,6 +120,37 @@ def address_of(function: Any, *arguments: Any) -> int:
         address = code.library.get_pointer_to_function(code.fndesc.llvm_func_name)
     _KERNELS[address] = function
     return address
+
+
+def _emit_store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    builder.store(args[1], builder.inttoptr(args[0], args[1].type.as_pointer()))
+    return context.get_dummy_value()
+
+
+@_compiled_as(types.none, _emit_store)
+def _store(address: int, value: Any) -> None:
+    """With the JIT off, nothing reads an address."""
+
+
+@kernel
+def _pin(address: int, value: Any) -> None:
+    _store(address, value)
+
+
+class Pinned:
+    """A named tuple at a fixed address, which kernels can pass on without knowing what it holds.
+
+    A kernel that was given this object in `address_of` is called with `handle`, and reads item 0 of it.
+    """
+
+    def __init__(self, value: Any) -> None:
+        self.value, self._memory = value, np.empty(_MOST_PINNED_WORDS, np.uint64)
+        self.handle: Any = self._memory.ctypes.data if hasattr(_pin, "overloads") else [value]
+        _pin(self._memory.ctypes.data, value)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return types.CPointer(typeof(self.value))
 
 
 def _emit_add_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -1,30 +1,20 @@
 """What a score is, and how to write one in Python."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Self
 
-import numpy as np
 from pydantic import Field
 
 from evo_bn.data.dataset import Dataset
-from evo_bn.scores.engine.local import IN_PYTHON, NOTHING
+from evo_bn.scores.counted.families import Family
+from evo_bn.scores.counted.source import CountSource
+from evo_bn.scores.counted.state import IN_PYTHON, NOTHING, Formula
+from evo_bn.scores.engine.prior import Prior, log_odds
+from evo_bn.scores.engine.source import ScoreSource
 from evo_bn.settings import Settings
 
 Probability = Annotated[float, Field(gt=0, lt=1)]
 Finite = Annotated[float, Field(allow_inf_nan=False)]
-
-
-@dataclass(frozen=True)
-class Family:
-    """A child with its parents, as a score in Python sees them."""
-
-    child: Hashable
-    parents: tuple[Hashable, ...]
-    counts: np.ndarray  # float64 [parent configuration that occurs, state of the child]
-    configurations: float  # the number of parent configurations, whether they occur or not
-    parent_states: np.ndarray  # [parent configuration that occurs, parent]: indices of states
-    dataset: Dataset
 
 
 class Score(Settings):
@@ -53,6 +43,14 @@ class Score(Settings):
     def local(self, family: Family) -> float:
         """The score of one family; higher is better."""
         raise NotImplementedError(f"{type(self).__name__} must define local(self, family)")
+
+    def on(self, dataset: Dataset) -> ScoreSource:
+        """This score's local scores on a complete table."""
+        formula = Formula(self.fit, self.penalty, self.prior_rows(), self.structure_prior(dataset.names))
+        return CountSource(dataset, formula, self.cost, self.local, self.is_equivalent())
+
+    def structure_prior(self, names: Sequence[Hashable]) -> Prior:
+        return Prior(self.arc_penalty, self.parameter_penalty, log_odds(names, self.arc_probabilities))
 
     def cost(self, amount: float, rows: float, variables: int) -> float:
         """For a compiled penalty: the charge for a table of this size, or a test with this much freedom."""

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from evo_bn.scores.base import Score
-from evo_bn.scores.engine.local import CELL_PRIOR, SPARSE_PRIOR, UNIFORM_PRIOR
+from evo_bn.scores.counted.state import CELL_PRIOR, SPARSE_PRIOR, UNIFORM_PRIOR
 
 SampleSize = Annotated[float, Field(ge=1e-12, le=1e12)]
 

@@ -10,9 +10,10 @@ from pydantic import BeforeValidator, PlainSerializer
 from evo_bn.errors import InputError
 from evo_bn.network.labels import Labels
 from evo_bn.network.network import Network
-from evo_bn.scores.base import Family, Score
+from evo_bn.scores.base import Score
+from evo_bn.scores.counted.families import Family
+from evo_bn.scores.counted.state import CELL_PRIOR, IN_PYTHON
 from evo_bn.scores.dirichlet import SampleSize
-from evo_bn.scores.engine.local import CELL_PRIOR, IN_PYTHON
 
 # A row that the prior rules out costs much, but not everything.
 _LEAST_IMAGINED = 1e-100

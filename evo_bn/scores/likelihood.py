@@ -3,7 +3,7 @@
 import math
 
 from evo_bn.scores.base import Score
-from evo_bn.scores.engine.local import LIKELIHOOD, TABLE_SIZE
+from evo_bn.scores.counted.state import LIKELIHOOD, TABLE_SIZE
 
 
 class LogLikelihood(Score):

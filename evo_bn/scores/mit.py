@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import Self
 
 from evo_bn.scores.base import Probability, Score
-from evo_bn.scores.engine.local import FAMILY_TESTS, INFORMATION, SET_TESTS
+from evo_bn.scores.counted.state import FAMILY_TESTS, INFORMATION, SET_TESTS
 
 
 def _quantile(freedom: float, tail: float) -> float:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from evo_bn.scores.engine.local import TABLE_SIZE
+from evo_bn.scores.counted.state import TABLE_SIZE
 from evo_bn.scores.likelihood import LogLikelihood
 
 _MOST_EXACT_TERMS = 1 << 16

@@ -12,7 +12,7 @@ from evo_bn.graph.encoding import Names, show_arcs
 from evo_bn.graph.knowledge import build_constraints, isolating
 from evo_bn.operators.core.problem import Problem
 from evo_bn.parallel.workers import Backend, Workers
-from evo_bn.scores.engine.local import IN_PYTHON
+from evo_bn.scores.counted.state import IN_PYTHON
 from evo_bn.scores.engine.scorer import CACHE_MEGABYTES, Scorer
 from evo_bn.scores.registry import AnyScore
 from evo_bn.search.algorithm import AnyAlgorithm
@@ -80,13 +80,12 @@ class Run(Settings):
                 raise InputError(
                     f"The start graph breaks the constraints at {show_arcs(names.arcs(broken))}."
                 )
-        # Arcs at a constant column tie with no arc under many scores, and would stay by chance.
-        codes = dataset.packed.codes
-        if (constant := codes.min(axis=1) == codes.max(axis=1)).any():
+        source = self.score.on(dataset)
+        if (constant := source.uninformative()).any():
             constraints = isolating(constraints, constant)
             start = None if start is None else start & constraints.allowed
-        scorer = Scorer(dataset, self.score, self.cache_megabytes)
-        return Problem(scorer, constraints, start, jobs=self.jobs, islands=self.islands)
+        scorer = Scorer(source, self.cache_megabytes)
+        return Problem(scorer, constraints, start, jobs=self.jobs, islands=self.islands, dataset=dataset)
 
     def workers(self, *shared: object) -> Workers:
         # On threads, a score in Python would only have them wait for the GIL.

@@ -30,13 +30,14 @@ class Case:
         if source.target is not None:  # The classifier's search takes the last column for the class.
             order = order[np.argsort(order == Names(train.names).index(source.target), kind="stable")]
         self.train, self.test = _reordered(train, order), test and _reordered(test, order)
-        self._scorers: dict[str, Scorer] = {}
+        self._scorers: dict[str, tuple[Dataset, Scorer]] = {}
 
     def score_of(self, arcs: Sequence[Arc], score: Score, dataset: Dataset) -> float:
         """`dataset` is the training table as the run completed it."""
-        scorer = self._scorers.get(repr(score))
-        if scorer is None or scorer.dataset is not dataset:
-            scorer = self._scorers[repr(score)] = Scorer(dataset, score, _RESCORING_MEGABYTES)
+        scored, scorer = self._scorers.get(repr(score), (None, None))
+        if scorer is None or scored is not dataset:
+            scorer = Scorer(score.on(dataset), _RESCORING_MEGABYTES)
+            self._scorers[repr(score)] = dataset, scorer
         return scorer.total(Names(dataset.names).rows(arcs))
 
     def structure(self, learned: Cpdag) -> Measures:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -34,6 +34,7 @@ class Problem:
     classes: bool = False  # whether individuals are equivalence classes rather than DAGs
     jobs: int = 1  # the workers that share a batch
     islands: int = 1
+    dataset: Any = None  # for users' own parts and the result; no built-in search reads it
 
     @property
     def variables(self) -> int:
@@ -41,15 +42,13 @@ class Problem:
 
     @cached_property
     def names(self) -> Names:
-        return Names(self.scorer.dataset.names)
+        return Names(self.scorer.source.names)
 
     @cached_property
     def space(self) -> Space:
-        dataset = self.scorer.dataset
+        source = self.scorer.source
         # By states and then name, so that the order of the columns does not matter.
-        preference = sorted(
-            range(self.variables), key=lambda x: (-len(dataset.states[x]), str(dataset.names[x]))
-        )
+        preference = sorted(range(self.variables), key=lambda x: (-source.arities[x], str(source.names[x])))
         return Space(self.classes, np.array(preference), self.constraints, unconstrained(self.variables))
 
     def over_classes(self) -> Self:

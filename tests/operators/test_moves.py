@@ -76,7 +76,7 @@ def classes():
 
 @pytest.fixture(scope="module")
 def moves(classes):
-    scorer, out = Scorer(table(N, 1), BDeu()), np.zeros((2000, 7))
+    scorer, out = Scorer(BDeu().on(table(N, 1))), np.zeros((2000, 7))
     space = empty_pdag(N), as_rows([], N), np.arange(N), unconstrained(N), np.zeros(1, np.uint64), out
     listed = {}
     for code, members in classes.items():

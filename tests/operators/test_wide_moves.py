@@ -43,7 +43,7 @@ def places(operator, arcs, links, variables, rng):
 @pytest.mark.parametrize("variables", [65, 100, 140])
 def test_a_valid_move_gives_the_class_that_it_describes_and_its_score(variables):
     rng, dataset = np.random.default_rng(variables), table(variables, 1, rows=100)
-    scorer, score = Scorer(dataset, BDeu()), scoring(dataset, "bdeu")
+    scorer, score = Scorer(BDeu().on(dataset)), scoring(dataset, "bdeu")
     before = frozenset(random_dag(variables, variables).edges)
     cpdag = class_of(as_rows(before, variables))
     arcs, links, (skeleton, _), total = (

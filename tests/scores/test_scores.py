@@ -16,7 +16,7 @@ from evo_bn.scores.registry import SCORES
 # MIT is equivalent unless the numbers of states differ enough.
 DATA = evo_bn.Dataset.from_codes(range(4), [range(r) for r in (6, 5, 4, 3)], table(4, 5).codes)
 PRIOR = evo_bn.Network.fit(DATA.take(slice(60)), [(0, 1), (2, 1), (1, 3)])
-EVERY = {name: name for name in SCORES.names()[:12]} | {
+EVERY = {name: name for name in SCORES.names() if issubclass(SCORES.entry(name), evo_bn.Score)} | {
     "bde": evo_bn.BDe(prior=PRIOR, ess=5),
     "function": lopsided,
     "priors": evo_bn.BIC(arc_penalty=1, parameter_penalty=0.3, arc_probabilities=[(0, 1, 0.9)]),
@@ -39,7 +39,7 @@ def test_scores_agree_with_the_reference(shared, column, score):
     dataset = evo_bn.Dataset(
         pd.read_csv(shared / "reference/alarm_500.csv", dtype="category", na_filter=False)
     )
-    scorer, index = Scorer(dataset, SCORES.make(score)), dataset.names.index
+    scorer, index = Scorer(SCORES.make(score).on(dataset)), dataset.names.index
     for _, row in pd.read_csv(shared / "reference/local_scores.csv", na_filter=False).iterrows():
         found = scorer.local(index(row.child), map(index, row.parents.split()))
         assert found == pytest.approx(row[column], abs=0.002 if column == "qnml" else 1e-6)
@@ -70,7 +70,7 @@ def test_a_score_is_equivalent_if_it_says_so(score):
 
 @every_score
 def test_toggled_scores_equal_single_ones(score):
-    single, batched = (Scorer(DATA, SCORES.make(score)) for _ in range(2))
+    single, batched = (Scorer(SCORES.make(score).on(DATA)) for _ in range(2))
     row = np.empty(4)
     for child, parents in ((1, set()), (0, {3}), (1, {0, 2}), (3, {0, 1, 2})):
         batched.run(toggle_scores, child, to_set(parents, 4), row)
@@ -86,7 +86,7 @@ def test_a_results_score_equals_a_fresh_scoring(score, algorithm):
 
 
 def test_a_tiny_cache_gives_the_same_answers():
-    tiny, large = (Scorer(table(70, 1), evo_bn.EMIT(), megabytes) for megabytes in (0.002, 64))
+    tiny, large = (Scorer(evo_bn.EMIT().on(table(70, 1)), megabytes) for megabytes in (0.002, 64))
     rows = np.empty((2, 70))
     for child, *parents in np.random.default_rng(0).integers(60, 70, (300, 3)).tolist():
         for scorer, row in zip((tiny, large), rows, strict=True):
@@ -148,7 +148,7 @@ def test_a_score_in_python_gets_the_weighted_counts(parents):
     rng, seen = np.random.default_rng(0), []
     codes, weights = rng.integers(0, 8, (6, 300)), rng.uniform(0.5, 2, 300)
     dataset = evo_bn.Dataset.from_codes(range(6), [range(9)] * 6, codes, weights)
-    Scorer(dataset, SCORES.make(lambda family: seen.append(family) or 0)).local(1, parents)
+    Scorer(SCORES.make(lambda family: seen.append(family) or 0).on(dataset)).local(1, parents)
     (family,) = seen
     assert (family.child, family.parents, family.configurations) == (1, tuple(parents), 9 ** len(parents))
     assert sorted(map(tuple, family.parent_states)) == sorted(set(map(tuple, codes[parents].T)))

@@ -1,1 +1,1 @@
-"""The scorer, its cache and the compiled formulas."""
+"""The seam between searches and scores: a source of local scores, and the scorer that caches them."""

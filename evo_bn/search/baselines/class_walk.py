@@ -36,7 +36,7 @@ class ClassWalk:
         self._walk = Walk(
             problem.over_classes().space,
             restricted,
-            bool(free and problem.scorer.score.is_equivalent()),
+            bool(free and problem.scorer.source.equivalent),
             State(pdag, self.dag, self._local),
             State(empty_pdag(variables), empty_rows(variables), np.empty(variables)),
             np.full((variables, NO_PHASE), np.nan),

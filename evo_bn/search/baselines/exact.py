@@ -4,11 +4,11 @@ import numpy as np
 
 from evo_bn.errors import InputError
 from evo_bn.kernels.bits import empty_rows
-from evo_bn.kernels.jit import Array
+from evo_bn.kernels.jit import Array, kernel
 from evo_bn.operators.core.problem import Problem
 from evo_bn.search.baselines.base import Baseline, Progress
 from evo_bn.search.baselines.dag_walk import DagWalk
-from evo_bn.search.baselines.subsets import Tables, fill_sets, new_cells, new_tables, without
+from evo_bn.search.baselines.subsets import Tables, fill_sets, new_tables, without
 
 MOST_VARIABLES = 22
 
@@ -25,15 +25,24 @@ class Exact(Baseline):
             )
         # Gives a run that is stopped something to return.
         DagWalk(problem, progress).climb()
-        tables, cells = new_tables(variables), new_cells(scorer.dataset.packed)
-        equivalent, step = scorer.score.is_equivalent(), max(problem.scorer.scores_per_call // variables, 1)
+        tables, source = new_tables(variables), scorer.source
+        shortcut, extra = source.subset_shortcut() or (_no_shortcut, 0)
+        address = scorer.address_of(shortcut, extra, 0, True)
+        # A constant column changes too little to show in the difference of two huge penalties.
+        derived = (source.arities > 1) & source.equivalent
+        step = max(scorer.scores_per_call // variables, 1)
         for first in range(0, 1 << variables, step):
             last = min(first + step, 1 << variables)
-            scorer.run(fill_sets, problem.constraints, equivalent, tables, cells, first, last)
+            scorer.run(fill_sets, problem.constraints, tables, derived, address, extra, first, last)
             progress.check()
         dag = _trace_back(tables)
         progress.keep(dag, scorer.total(dag))
         return "optimum"
+
+
+@kernel
+def _no_shortcut(state: Array, extra: int, members: int, equivalent: bool) -> float:
+    return 0.0
 
 
 def _trace_back(tables: Tables) -> Array:

@@ -16,9 +16,8 @@ from evo_bn.scores.base import Probability, Score
 from evo_bn.scores.mit import MIT
 from evo_bn.search.algorithm import Algorithm, Found, Map
 from evo_bn.search.baselines.base import Progress, Stopped
-from evo_bn.search.baselines.independence import new_strata
 from evo_bn.search.baselines.orientation import force_dag, orient
-from evo_bn.search.baselines.skeleton import Level, Skeleton, conclude, next_test, run_g_squared
+from evo_bn.search.baselines.skeleton import Level, Skeleton, conclude, next_test, run_tests
 from evo_bn.search.monitor import Monitor
 
 # The p-value for the independence of two variables given others, all by name.
@@ -63,13 +62,14 @@ class PC(Algorithm):
     def _run_tests(self, problem: Problem, progress: Progress, level: Level) -> None:
         scorer, columns = problem.scorer, problem.space.preference
         if not callable(self.test):
-            strata = new_strata(scorer) if self.test == "g2-adjusted" else np.empty((0, 0), np.int32)
-            tests = max(_ROWS_PER_CALL // max(scorer.dataset.rows, 1000), 1)
-            while scorer.run(run_g_squared, level, columns, strata, tests):
+            test, extra = scorer.source.independence_test(self.test == "g2-adjusted")
+            address = scorer.address_of(test, extra, columns, 0.0, np.zeros(1))
+            tests = max(_ROWS_PER_CALL // max(scorer.source.rows_per_score, 1000), 1)
+            while scorer.run(run_tests, level, columns, address, extra, tests):
                 progress.check()
         else:
             while next_test(level):
-                x, *given, y = (scorer.dataset.names[column] for column in columns[level.asked])
+                x, *given, y = (scorer.source.names[column] for column in columns[level.asked])
                 p_value = float(self.test(x, y, tuple(given)))
                 if not 0 <= p_value <= 1:
                     raise InputError(

@@ -8,9 +8,8 @@ import numpy as np
 
 from evo_bn.kernels.bits import assign
 from evo_bn.kernels.jit import Array, helper, kernel
-from evo_bn.kernels.primitives import stack_ints
+from evo_bn.kernels.primitives import call_kernel, stack_floats, stack_ints
 from evo_bn.scores.engine.local import Scoring
-from evo_bn.search.baselines.independence import adjusted_freedom, chi_square_tail, g_squared, plain_freedom
 
 # The places in a level's cursor. Each pair has two turns, for the neighbours of either end.
 _TURN, _CANDIDATES = range(2)
@@ -46,7 +45,7 @@ class Skeleton:
         """For x < y. None, which is not the empty set, if no test separated them."""
         return None if math.isnan(self.p_values[x, y]) else self._separators.get((x, y), [])
 
-    def thin(self, run_tests: Callable[[Level], None], most_given: int) -> None:
+    def thin(self, test_all: Callable[[Level], None], most_given: int) -> None:
         variables = len(self.adjacent)
         ranking = np.zeros((variables, 0), np.int32)
         for size in range(most_given + 1):
@@ -58,7 +57,7 @@ class Skeleton:
                 ranking = np.argsort(-self.association, axis=1, kind="stable").astype(np.int32)
             level = _new_level(self._alpha, np.ascontiguousarray(pairs), self.adjacent.copy(), ranking, size)
             try:
-                run_tests(level)
+                test_all(level)
             finally:
                 self._take_in(level)
 
@@ -82,21 +81,17 @@ def _new_level(alpha: float, pairs: Array, frozen: Array, ranking: Array, size: 
 
 
 @kernel
-def run_g_squared(scoring: Scoring, level: Level, columns: Array, strata: Array, tests: int) -> bool:
-    """Run up to so many tests; True if there may be more. Without space for `strata` the test is plain."""
-    variables = stack_ints(len(level.asked))
+def run_tests(scoring: Scoring, level: Level, columns: Array, test: int, extra: Array, tests: int) -> bool:
+    """Run up to so many of the source's tests, at the address `test`; True if there may be more."""
+    variables, statistic = stack_ints(len(level.asked)), stack_floats(1)
     for _ in range(tests):
         if not next_test(level):
             return False
         for index in range(len(variables)):
             variables[index] = columns[level.asked[index]]
         scoring.requested[0] += 2
-        statistic = g_squared(scoring, variables)
-        p_value = chi_square_tail(statistic, plain_freedom(scoring.packed.arities, variables))
-        # Adjusting only lowers the freedom, and with it the p-value.
-        if strata.size and p_value > level.alpha:
-            p_value = chi_square_tail(statistic, adjusted_freedom(scoring, variables, strata))
-        conclude(level, p_value, statistic)
+        p_value = call_kernel(test, scoring.state, extra, variables, level.alpha, statistic)
+        conclude(level, p_value, statistic[0])
     return True
 
 

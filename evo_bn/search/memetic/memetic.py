@@ -109,7 +109,7 @@ def _unit_of_work(problem: Problem) -> float:
 
     On long tables it shrinks as each local score gets dearer.
     """
-    variables, distinct_rows = max(problem.variables, 20), len(problem.scorer.dataset.packed.weights)
+    variables, distinct_rows = max(problem.variables, 20), problem.scorer.source.rows_per_score
     return 900 * variables * min(variables, 80) * min(1.0, 30_000 / distinct_rows)
 
 

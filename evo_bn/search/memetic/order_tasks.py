@@ -22,7 +22,7 @@ _FEWEST_CELLS = 10_000  # On a smaller table a task is mostly Python, and thread
 def reordered(toolbox: Toolbox, monitor: Monitor, local_scores: float) -> list[Individual]:
     allowance = Allowance.for_each(_TASKS, monitor, local_scores)
     breed = partial(_breed, toolbox.problem, toolbox.hall[0].parents, allowance)
-    is_tiny = toolbox.problem.scorer.dataset.packed.codes.size < _FEWEST_CELLS
+    is_tiny = toolbox.problem.scorer.source.rows_per_score * toolbox.problem.variables < _FEWEST_CELLS
     run, individuals = map if is_tiny else toolbox.map, []
     for dag, work in run(breed, toolbox.rng.bit_generator.random_raw(_TASKS).tolist()):
         individuals.append(individual := Individual(dag))

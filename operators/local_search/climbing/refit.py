@@ -2,16 +2,13 @@
 
 import numpy as np
 
-from evo_bn.counting.cells import count_cost
-from evo_bn.counting.packing import Packed
-from evo_bn.counting.sweep import sweep_cost
 from evo_bn.graph.constraints import Constraints
 from evo_bn.kernels.bits import after, size, toggle
 from evo_bn.kernels.chance import scramble
 from evo_bn.kernels.jit import Array, helper
 from evo_bn.kernels.primitives import lowest_bit, stack_floats, stack_words
 from evo_bn.scores.engine.cache import key_with, recall, store
-from evo_bn.scores.engine.local import Scoring, local_score, toggle_scores
+from evo_bn.scores.engine.local import Scoring, local_score, row_cost, toggle_scores
 
 
 @helper
@@ -50,7 +47,8 @@ def refit_nearby(
     for word in range(len(family)):
         shortlist[word] = candidates[word] & near[word]
     _changes(constraints, y, family, shortlist, shortlist)
-    if len(scoring.sweep.counts) and _sweep_pays(scoring.packed, y, family, size(shortlist)):
+    # A row is favoured twofold, because it also serves every later shortlist.
+    if 2 * size(shortlist) > row_cost(scoring, y, family):
         return refit(scoring, constraints, y, family, candidates)
     return _change_best_of(scoring, y, family, shortlist)
 
@@ -61,19 +59,6 @@ def shrink(scoring: Scoring, constraints: Constraints, y: int, family: Array) ->
     removable = stack_words(len(family))
     _changes(constraints, y, family, removable, removable)
     return _change_best_of(scoring, y, family, removable)
-
-
-@helper
-def _sweep_pays(packed: Packed, y: int, family: Array, candidates: int) -> bool:
-    """Whether scoring all variables at once is quicker. It depends on sizes alone, never on the cache."""
-    cells = float(packed.arities[y])
-    x = after(family, -1)
-    while x >= 0:
-        cells *= packed.arities[x]
-        x = after(family, x)
-    mean_arity = max(len(packed.columns) / len(packed.arities), 2.0)
-    # A sweep is favoured twofold, because its row also serves every later shortlist.
-    return 2 * candidates * count_cost(packed, cells * mean_arity) > sweep_cost(packed, cells)
 
 
 @helper

@@ -1,4 +1,5 @@
 import networkx as nx
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,15 +7,10 @@ from brute import is_acyclic, random_dag, table
 from scipy.special import chdtrc
 
 from evo_bn import PC, Cpdag, Dataset, InputError, distance, learn
+from evo_bn.kernels.primitives import call_kernel
 from evo_bn.scores.dirichlet import BDeu
+from evo_bn.scores.engine.chi_square import chi_square_tail
 from evo_bn.scores.engine.scorer import Scorer
-from evo_bn.search.baselines.independence import (
-    adjusted_freedom,
-    chi_square_tail,
-    g_squared,
-    new_strata,
-    plain_freedom,
-)
 
 
 def oracle(dag):
@@ -25,18 +21,28 @@ def skeleton(arcs):
     return set(map(frozenset, arcs))
 
 
+@numba.njit
+def _call(scoring, address, extra, variables, statistic):
+    return call_kernel(address, scoring.state, extra, variables, -1.0, statistic)
+
+
+def p_value_and_statistic(scorer, variables, adjusted=False):
+    (test, extra), statistic = scorer.source.independence_test(adjusted), np.zeros(1)
+    address = scorer.address_of(test, extra, variables, 0.0, statistic)
+    return scorer.run(_call, address, extra, variables, statistic), statistic[0]
+
+
 def test_g_squared_agrees_with_bnlearn_and_its_adjusted_freedom_with_pandas(shared):
     frame = pd.read_csv(shared / "reference/alarm_500.csv", dtype=str).astype("category")
-    scorer = Scorer(dataset := Dataset(frame), BDeu())
+    scorer = Scorer(BDeu().on(dataset := Dataset(frame)))
     for row in pd.read_csv(shared / "reference/g2_tests.csv", keep_default_na=False).itertuples():
         given = row.given.split()
         variables = np.array([dataset.names.index(name) for name in (row.x, *given, row.y)])
-        statistic = scorer.run(g_squared, variables)
-        assert statistic == pytest.approx(row.g2, abs=1e-6)
-        assert plain_freedom(dataset.arities, variables) == row.df
-        assert chi_square_tail(statistic, row.df) == pytest.approx(row.p, rel=1e-6)
+        assert p_value_and_statistic(scorer, variables) == pytest.approx((row.p, row.g2), rel=1e-6)
         states = frame.groupby(given or np.zeros(len(frame)), observed=True)[[row.x, row.y]].nunique()
-        assert scorer.run(adjusted_freedom, variables, new_strata(scorer)) == (states - 1).prod(axis=1).sum()
+        freedom = (states - 1).prod(axis=1).sum()
+        adjusted = chdtrc(freedom, row.g2) if freedom and row.g2 else 1
+        assert p_value_and_statistic(scorer, variables, True)[0] == pytest.approx(adjusted, rel=1e-5)
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 7, 100, 1e4, 1e6])

@@ -1,6 +1,8 @@
 """Counting a family for a score in Python."""
 
 import math
+from collections.abc import Hashable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +11,18 @@ from evo_bn.counting.packing import Packed
 from evo_bn.data.dataset import Dataset
 from evo_bn.kernels.bits import fill
 from evo_bn.kernels.jit import Array, kernel
-from evo_bn.scores.base import Family
+
+
+@dataclass(frozen=True)
+class Family:
+    """A child with its parents, as a score in Python sees them."""
+
+    child: Hashable
+    parents: tuple[Hashable, ...]
+    counts: np.ndarray  # float64 [parent configuration that occurs, state of the child]
+    configurations: float  # the number of parent configurations, whether they occur or not
+    parent_states: np.ndarray  # [parent configuration that occurs, parent]: indices of states
+    dataset: Dataset
 
 
 def count_family(dataset: Dataset, tally: Tally, child: int, parents: list[int]) -> Family:

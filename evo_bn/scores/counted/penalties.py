@@ -4,9 +4,9 @@ import numpy as np
 
 from evo_bn.kernels.jit import Array, helper
 from evo_bn.kernels.primitives import call_back, stack_ints
+from evo_bn.scores.counted.state import COST_TAG, FAMILY_TESTS, NOTHING, TABLE_SIZE, Counting
 from evo_bn.scores.engine.cache import key_of, recall, store
-from evo_bn.scores.engine.local import COST_TAG, FAMILY_TESTS, NOTHING, TABLE_SIZE, Scoring
-from evo_bn.scores.engine.terms import on_grid
+from evo_bn.scores.engine.prior import on_grid, prior_of
 
 # Keeps the sizes of absurd tables finite.
 _MOST_CONFIGURATIONS = 1e200
@@ -21,38 +21,34 @@ def count_configurations(arities: Array, variables: Array) -> float:
 
 
 @helper
-def constant_part(scoring: Scoring, family: Array) -> float:
+def constant_part(counting: Counting, family: Array) -> float:
     """The penalty and the structure prior. `family` lists the parents and then the child."""
-    formula, terms, arities = scoring.formula, scoring.terms, scoring.packed.arities
+    formula, terms, arities = counting.formula, counting.terms, counting.packed.arities
     child, parents = family[-1], family[:-1]
     arity, configurations = arities[child], count_configurations(arities, parents)
-    total = -len(parents) * on_grid(terms, formula.per_arc)
-    total -= configurations * (arity - 1) * on_grid(terms, formula.per_parameter)
-    if len(formula.arc_terms):
-        for index in range(len(parents)):
-            total += on_grid(terms, formula.arc_terms[child, parents[index]])
+    total = prior_of(formula.prior, terms.grid, family, configurations * (arity - 1))
     if formula.penalty == TABLE_SIZE:
-        total -= _cost(scoring, configurations * arity) - _cost(scoring, configurations)
+        total -= _cost(counting, configurations * arity) - _cost(counting, configurations)
     elif formula.penalty != NOTHING:
-        total -= _test_penalty(scoring, family)
+        total -= _test_penalty(counting, family)
     return total
 
 
 @helper
-def _test_penalty(scoring: Scoring, family: Array) -> float:
+def _test_penalty(counting: Counting, family: Array) -> float:
     """MIT's penalty for the child, or the change in its sum over a whole set when the child joins."""
-    arities = scoring.packed.arities
+    arities = counting.packed.arities
     descending = stack_ints(len(family))
     for count in range(len(family) - 1):
         _insert_descending(descending[: count + 1], arities[family[count]])
-    if scoring.formula.penalty == FAMILY_TESTS:
-        return _thresholds(scoring, arities[family[-1]], descending[:-1])
+    if counting.formula.penalty == FAMILY_TESTS:
+        return _thresholds(counting, arities[family[-1]], descending[:-1])
     total = 0.0
     for sign in (-1, 1):
         if sign > 0:
             _insert_descending(descending, arities[family[-1]])
         for index in range(1, len(family) - (sign < 0)):
-            total += sign * _thresholds(scoring, descending[index], descending[:index])
+            total += sign * _thresholds(counting, descending[index], descending[:index])
     return total
 
 
@@ -66,27 +62,27 @@ def _insert_descending(values: Array, value: int) -> None:
 
 
 @helper
-def _thresholds(scoring: Scoring, arity: int, parent_arities: Array) -> float:
+def _thresholds(counting: Counting, arity: int, parent_arities: Array) -> float:
     """One test per parent, each given the parents before it."""
     total, strata = 0.0, 1.0
     for index in range(len(parent_arities)):
-        total += _cost(scoring, (arity - 1) * (parent_arities[index] - 1) * strata)
+        total += _cost(counting, (arity - 1) * (parent_arities[index] - 1) * strata)
         strata = min(strata * parent_arities[index], _MOST_CONFIGURATIONS)
     return total
 
 
 @helper
-def _cost(scoring: Scoring, amount: float) -> float:
-    return from_python(scoring, key_of(scoring.asked[:0], COST_TAG - amount), amount)
+def _cost(counting: Counting, amount: float) -> float:
+    return from_python(counting, key_of(counting.asked[:0], COST_TAG - amount), amount)
 
 
 @helper
-def from_python(scoring: Scoring, key: tuple[Array, Array], argument: float) -> float:
-    value = recall(scoring.cache.numbers, key)
+def from_python(counting: Counting, key: tuple[Array, Array], argument: float) -> float:
+    value = recall(counting.numbers, key)
     if np.isnan(value):
         # A Ctrl-C on the way into Python makes the call return garbage, so ask until it is answered.
-        scoring.asked[-1] = 1
-        while scoring.asked[-1]:
-            value = on_grid(scoring.terms, call_back(scoring.formula.callback, float(argument)))
-        store(scoring.cache.numbers, key, value)
+        counting.asked[-1] = 1
+        while counting.asked[-1]:
+            value = on_grid(counting.terms.grid, call_back(counting.callback, float(argument)))
+        store(counting.numbers, key, value)
     return value

@@ -15,6 +15,7 @@ from evo_bn.kernels.chance import scramble
 from evo_bn.kernels.jit import Array, helper
 from evo_bn.kernels.memory import reserve
 from evo_bn.kernels.primitives import float_as_word, word_as_float
+from evo_bn.scores.engine.prior import on_grid
 
 # What to add for a cell of n rows. A positive kind a stands for lnΓ(a + n) − lnΓ(a).
 N_LOG_N = 0.0
@@ -44,11 +45,6 @@ def new_terms(packed: Packed) -> Terms:
 
 
 @helper
-def on_grid(terms: Terms, value: float) -> float:
-    return np.rint(value / terms.grid) * terms.grid
-
-
-@helper
 def _log_gamma(z: float) -> float:
     if z < 32:
         return math.lgamma(z)
@@ -64,7 +60,7 @@ def _term(terms: Terms, kind: float, offset: float, count: int) -> float:
     rows = count * terms.unit
     if count == 0 or kind == OCCURS:
         return 1.0 if count else 0.0
-    return on_grid(terms, rows * math.log(rows) if kind == N_LOG_N else _log_gamma(kind + rows) - offset)
+    return on_grid(terms.grid, rows * math.log(rows) if kind == N_LOG_N else _log_gamma(kind + rows) - offset)
 
 
 @helper

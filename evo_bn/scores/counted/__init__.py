@@ -1,0 +1,1 @@
+"""Local scores from counts: the compiled formula, and scores in Python."""
