@@ -69,10 +69,6 @@ class Adaptive(Floored):
     prior: dict[str, Annotated[Amount, Field(gt=0)]] = Field(default={})
 
     def begin(self, operators: Sequence[str]) -> State:
-        from evo_bn.operators.registry import OPERATORS  # which imports this module
-
-        for name in sorted(self.prior.keys() - {*operators, *OPERATORS.names()}):
-            raise unknown("operator in the prior", name, operators)
         shares = {name: _shares(self.prior, operators) for name in ("weights", "prior")}
         return shares | {name: np.zeros(len(operators)) for name in ("reward", "cost", "draws")}
 

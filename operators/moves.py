@@ -2,7 +2,7 @@
 
 A move takes the member DAG in which y's parents among its linked neighbours are exactly `chosen`,
 and there adds x→y, removes it, or turns y→x into it (Chickering 2002; Hauser & Bühlmann 2012).
-Chickering's six operators are the cases in `entry_points`.
+Chickering's six operators are the cases in `mutation/chickering.py`.
 """
 
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from evo_bn.kernels.primitives import stack_words
 from evo_bn.scores.engine.local import Scoring, local_score
 
 INSERT, DELETE, TURN_ARC, TURN_LINK = range(4)
+NO_MOVE = -1
 
 
 class Move(NamedTuple):
@@ -33,6 +34,14 @@ def shared_neighbours(pdag: Pdag, x: int, y: int, out: Array) -> None:
         if not adjacent(pdag, x, z):
             remove(out, z)
         z = after(out, z)
+
+
+@helper
+def plainest_move(pdag: Pdag, kind: int, x: int, y: int, chosen: Array) -> Move:
+    """The move that chooses the shared neighbours, and so makes no other v-structure at y."""
+    if kind != NO_MOVE:
+        shared_neighbours(pdag, x, y, chosen)
+    return Move(kind, x, y, chosen)
 
 
 @helper

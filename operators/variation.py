@@ -6,18 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
+from evo_bn.errors import unknown
 from evo_bn.kernels.bits import to_flags, to_rows
 from evo_bn.kernels.chance import new_streams
 from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.individual import Individual, graphs_of, set_graphs
-from evo_bn.operators.core.operator import NO_ENTRY_POINT, VALID, Operator, screen
+from evo_bn.operators.core.operator import IN_PYTHON, NO_ENTRY_POINT, VALID, Operator, screen
 from evo_bn.operators.core.problem import Problem
-from evo_bn.operators.distributions import Distribution, Uniform
-from evo_bn.operators.mutation.compiled import IN_PYTHON, NONE_LEFT, mutate, new_mutator
+from evo_bn.operators.distributions import Adaptive, Distribution, Uniform
+from evo_bn.operators.mutation.compiled import MOST_DRAWS, NONE_LEFT, mutate, new_mutator
 from evo_bn.operators.registry import OPERATORS
-
-# Constraints can leave a graph with no valid move. Its child is then a copy.
-_MOST_DRAWS = 200
 
 
 class Variation:
@@ -33,6 +31,9 @@ class Variation:
         self.problem, self.distribution, self.rng = problem, distribution, rng
         self.names, self.operators = list(operators), list(operators.values())
         self.recombines = np.array([operator.recombines for operator in self.operators])
+        if isinstance(distribution, Adaptive):
+            for name in sorted(distribution.prior.keys() - {*operators, *OPERATORS.names()}):
+                raise unknown("operator in the prior", name, operators)
         self.state = distribution.begin(self.names)
         if distribution.recall:
             self.state["familiar"] = np.zeros((problem.variables, problem.variables))
@@ -95,7 +96,7 @@ class Variation:
         drawn, streams = np.empty(len(graphs), np.int64), new_streams(self.rng, len(graphs))
         if self.distribution.recall:
             self._mutator.pairs.familiar[:] = to_rows(self.state["familiar"] > 0)
-        mutate(self.problem.space, self._mutator, graphs, weights, streams, _MOST_DRAWS, drawn)
+        mutate(self.problem.space, self._mutator, graphs, weights, streams, drawn)
         return drawn
 
     def _finish(
@@ -103,7 +104,7 @@ class Variation:
     ) -> None:
         """Apply the operators that the kernel left, and draw again where they fail."""
         waiting = list(range(len(children)))
-        for _ in range(_MOST_DRAWS):
+        for _ in range(MOST_DRAWS):
             drawn, failed = made_by.tolist(), []
             for index in self._in_python:
                 rows = [row for row in waiting if drawn[row] == index]

@@ -4,13 +4,12 @@ import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from deap.tools import Logbook
 
 from evo_bn.parallel.pool import HALT
-from evo_bn.search.checkpoint import Checkpoint
 
 INTERRUPTED = "interrupted"
 CUT_SHORT = (INTERRUPTED, "time_limit")
@@ -19,13 +18,43 @@ CUT_SHORT = (INTERRUPTED, "time_limit")
 Callback = Callable[[Mapping[str, Any]], bool | None]
 
 
+class Budget(NamedTuple):
+    """What a search may still spend, in a form that a task on any worker can check."""
+
+    local_scores: float = math.inf
+    deadline: float = math.inf  # by the wall clock, which workers in other processes share
+    target: float = math.inf
+
+    def split(self, parts: int, at_most: float = math.inf) -> "Budget":
+        """For one of several tasks, which share the local scores, or `at_most` of them."""
+        return self._replace(local_scores=min(self.local_scores, at_most) / parts)
+
+    def ended(self, local_scores: float, best: float = -math.inf) -> str | None:
+        """The reason to stop after spending `local_scores` and reaching `best`, if there is one."""
+        if HALT.get():
+            return INTERRUPTED
+        if best >= self.target:
+            return "target_score"
+        if local_scores >= self.local_scores:
+            return "max_local_scores"
+        return "time_limit" if time.time() >= self.deadline else None
+
+
+class Keeper(Protocol):
+    """What a search needs of a checkpoint."""
+
+    stored: dict[str, Any] | None
+
+    def offer(self, snapshots: Sequence[Any], history: Sequence[Any]) -> None: ...
+
+
 @dataclass
 class Monitor:
     time_limit: float | None = None
     target_score: float | None = None
     max_local_scores: int | None = None
     callbacks: Sequence[Callback] = ()
-    checkpoint: Checkpoint | None = None
+    checkpoint: Keeper | None = None
 
     best: float = -math.inf
     children: int = 0
@@ -44,8 +73,17 @@ class Monitor:
         return None if self.time_limit is None else time.time() + self.time_limit - self.seconds
 
     @property
-    def local_scores_left(self) -> float:
-        return math.inf if self.max_local_scores is None else self.max_local_scores - self.local_scores
+    def budget(self) -> Budget:
+        """What is left of the limits. Assigning sets them, from now on."""
+        scores, target = self.max_local_scores, self.target_score
+        left = math.inf if scores is None else scores - self.local_scores
+        return Budget(left, self.deadline or math.inf, math.inf if target is None else target)
+
+    @budget.setter
+    def budget(self, left: Budget) -> None:
+        scores, deadline, self.target_score = left
+        self.max_local_scores = self.local_scores + math.ceil(scores) if scores < math.inf else None
+        self.time_limit = self.seconds + deadline - time.time() if deadline < math.inf else None
 
     def record(self, best: float, **columns: Any) -> None:
         """Add a row to the history, after updating `children` and `local_scores`."""
@@ -84,12 +122,5 @@ class Monitor:
         self.stop_reason = self.stop_reason or reason
 
     def stopped(self) -> bool:
-        if HALT.get():
-            self.stop(INTERRUPTED)
-        if self.target_score is not None and self.best >= self.target_score:
-            self.stop("target_score")
-        if self.local_scores_left <= 0:
-            self.stop("max_local_scores")
-        if self.time_limit is not None and self.seconds >= self.time_limit:
-            self.stop("time_limit")
+        self.stop_reason = self.stop_reason or self.budget.ended(0, self.best)
         return self.stop_reason is not None

@@ -9,6 +9,7 @@ from evo_bn.operators.core.problem import Problem
 from evo_bn.settings import Settings
 
 NO_ENTRY_POINT, INVALID, VALID = range(3)
+IN_PYTHON = -1
 
 
 class Operator(Settings):
@@ -16,6 +17,7 @@ class Operator(Settings):
 
     space: ClassVar[Literal["cpdag", "dag"] | None] = None  # None suits both
     recombines: ClassVar[bool] = False
+    code: ClassVar[int] = IN_PYTHON  # the smallest mutations have a place in one kernel, instead of `attempt`
 
     def attempt(self, problem: Problem, graphs: Array, mates: Array, rng: np.random.Generator) -> Array:
         """Try once on each of `graphs` [child, variable, word], and return an outcome for each.

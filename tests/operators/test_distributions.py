@@ -100,10 +100,10 @@ def test_recall_sends_its_share_of_insertions_to_pairs_that_survivors_joined(
     assert least <= np.mean([arcs[3, 7] or arcs[7, 3] for arcs in grown]) <= most
 
 
-def test_the_floor_follows_the_prior_and_spares_dear_operators():
+def test_the_floor_follows_the_prior_and_spares_dear_operators(data):
     children = [child(operator, work=work) for operator, work in [(0, 1), (1, 1), (2, 4)] * 1000]
     settings = {"name": "pursuit", "credit": "improvement", "rate": 1, "floor": 1}
     weights = after_one_generation(children, [0] * 3000, prior={"a": 2, "flip": 5}, **settings)
     assert weights == pytest.approx(np.array([2, 1, 0.25]) / 3.25, abs=1e-3)
     with pytest.raises(evo_bn.InputError, match="flop"):
-        after_one_generation(children, [0] * 3000, prior={"flop": 5}, **settings)
+        evo_bn.toolbox(data, algorithm=evo_bn.EP(distribution=settings | {"prior": {"flop": 5}}))

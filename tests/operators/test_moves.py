@@ -10,9 +10,9 @@ from brute import as_rows, class_key, groups, head_to_heads, scoring, table
 
 from evo_bn.graph.constraints import unconstrained
 from evo_bn.graph.pdag import class_of, complete, empty_pdag, extend
-from evo_bn.operators.moves import DELETE, INSERT, TURN_ARC, TURN_LINK, apply, is_valid, score_change
-from evo_bn.operators.mutation import entry_points as ops
-from evo_bn.operators.mutation.entry_points import MAKE_V, NO_MOVE, move_at
+from evo_bn.operators.moves import DELETE, INSERT, NO_MOVE, TURN_ARC, TURN_LINK, apply, is_valid, score_change
+from evo_bn.operators.mutation import classes as ops
+from evo_bn.operators.mutation.classes import MAKE_V, move_at
 from evo_bn.scores.dirichlet import BDeu
 from evo_bn.scores.engine.scorer import Scorer
 

@@ -10,8 +10,11 @@ import pytest
 import evo_bn
 from evo_bn.kernels.bits import to_flags, to_rows
 from evo_bn.kernels.chance import new_streams
+from evo_bn.operators.core.individual import clone
 from evo_bn.operators.core.operator import VALID
+from evo_bn.operators.distributions import Uniform
 from evo_bn.operators.registry import OPERATORS
+from evo_bn.operators.variation import Variation
 
 PAIRS = list(permutations(range(4), 2))
 
@@ -54,10 +57,11 @@ def decode(rows):
 
 
 def reached(operator, problem, dag, tries):
-    graphs = np.tile(encode(dag), (tries, 1, 1))
-    outcomes = OPERATORS.make(operator).attempt(problem, graphs, graphs, np.random.default_rng(1))
-    distinct = {rows.tobytes(): rows for rows in graphs[outcomes == VALID]}
-    return set(map(decode, distinct.values()))
+    variation = Variation(problem, {"only": OPERATORS.make(operator)}, Uniform(), np.random.default_rng(1))
+    parent = evo_bn.Individual(encode(dag))
+    variation.apply(children := [clone(parent) for _ in range(tries)])
+    distinct = {child.genes: child for child in children if child.operator is not None}
+    return {decode(child.parents) for child in distinct.values()}
 
 
 @pytest.fixture(scope="module")

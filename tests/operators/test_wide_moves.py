@@ -10,8 +10,8 @@ from brute import as_arcs, as_rows, class_key, head_to_heads, is_acyclic, random
 
 from evo_bn.graph.constraints import unconstrained
 from evo_bn.graph.pdag import Pdag, class_of, extend
-from evo_bn.operators.moves import apply, is_valid, score_change
-from evo_bn.operators.mutation import entry_points as ops
+from evo_bn.operators.moves import NO_MOVE, apply, is_valid, score_change
+from evo_bn.operators.mutation import classes as ops
 from evo_bn.scores.dirichlet import BDeu
 from evo_bn.scores.engine.scorer import Scorer
 
@@ -22,7 +22,7 @@ SIX = ops.INSERT_U, ops.DELETE_U, ops.INSERT_D, ops.DELETE_D, ops.REVERSE_D, ops
 def make_move(scores, pdag, operator, x, y, z, chosen):
     """Edit the graph and return the score's change, or NaN if there is no valid move here."""
     move = ops.move_at(pdag, operator, x, y, z, chosen)
-    if move.kind == ops.NO_MOVE or not is_valid(pdag, move):
+    if move.kind == NO_MOVE or not is_valid(pdag, move):
         return np.nan
     change = score_change(scores, pdag, move)
     apply(pdag, move)

@@ -15,6 +15,7 @@ from evo_bn.operators.core.problem import Space, settle
 from evo_bn.operators.moves import (
     DELETE,
     INSERT,
+    NO_MOVE,
     TURN_ARC,
     TURN_LINK,
     Move,
@@ -106,17 +107,17 @@ def _last(members: Array) -> int:
 
 @helper
 def toggling_move(pdag: Pdag, restricted: bool, x: int, y: int, clique: Array, chosen: Array) -> Move:
-    """The move that toggles x in the family that `clique` gives y; of kind −1 if there is none."""
+    """The move that toggles x in the family that `clique` gives y; of kind NO_MOVE if there is none."""
     kind = INSERT
     if has(pdag.parents[y], x) or has(clique, x):
         kind = DELETE
     elif adjacent(pdag, x, y):
         kind = TURN_LINK if has(pdag.links[y], x) else TURN_ARC
     if restricted:
-        kind = kind if kind <= DELETE else -1
+        kind = kind if kind in (INSERT, DELETE) else NO_MOVE
     elif kind == INSERT or kind == TURN_ARC:
         shared_neighbours(pdag, x, y, chosen)
-        kind = kind if within(chosen, clique) else -1
+        kind = kind if within(chosen, clique) else NO_MOVE
     assign(chosen, clique)
     remove(chosen, x)
     return Move(kind, x, y, chosen)
@@ -126,13 +127,13 @@ def toggling_move(pdag: Pdag, restricted: bool, x: int, y: int, clique: Array, c
 def _consider(scoring: Scoring, walk: Walk, at: Move, phase: int, aim: Aim) -> None:
     pdag, constraints, x, y = walk.now.pdag, walk.space.constraints, at.x, at.y
     move = toggling_move(pdag, walk.restricted, x, y, at.chosen, stack_words(len(at.chosen)))
-    if move.kind < 0:
+    if move.kind == NO_MOVE:
         return
     crowded = size(pdag.parents[y]) + size(move.chosen) >= constraints.max_parents
     if move.kind != DELETE and (crowded or not has(constraints.allowed[y], x)):
         return
     gain, own_phase = walk.row[x] - walk.row[y], DELETING if move.kind == DELETE else INSERTING
-    if move.kind >= TURN_ARC:
+    if move.kind in (TURN_ARC, TURN_LINK):
         if move.kind == TURN_LINK and not is_valid(pdag, move):
             return  # Most are not, and unlike the other tests this one looks no further than y's neighbours.
         gain, own_phase = gain - turning_loss(scoring, pdag, move), TURNING

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_bn.graph.ancestors import find_all_ancestors
+from evo_bn.graph.arcs import may_reverse, may_toggle
 from evo_bn.graph.constraints import Constraints
-from evo_bn.graph.dag import has_detour
-from evo_bn.kernels.bits import add, after, has, remove, size, toggle
-from evo_bn.kernels.jit import Array, helper, kernel
+from evo_bn.kernels.bits import add, after, has, remove, toggle
+from evo_bn.kernels.jit import Array, kernel
 from evo_bn.operators.core.problem import Problem
 from evo_bn.scores.engine.local import toggle_scores
 from evo_bn.search.baselines.base import Progress
@@ -18,7 +17,6 @@ class Position(NamedTuple):
     dag: Array
     scores: Array  # float64 [child, x]: the family's score with x toggled; unchanged on the diagonal
     tops: Array  # float64 [child]: the highest of each row of scores
-    ancestors: Array  # uint64 [variable, word]
     held: Array  # uint64 [variable, word], symmetric: the pairs that are tabu
 
 
@@ -27,15 +25,15 @@ class DagWalk:
         self._problem, self._progress = problem, progress
         variables, dag = problem.variables, problem.first_dag()
         scores = np.empty((variables, variables)), np.empty(variables)
-        self._at = Position(dag, *scores, np.zeros_like(dag), np.zeros_like(dag))
+        self._at = Position(dag, *scores, np.zeros_like(dag))
         self._rescore(*range(variables))
 
-    def step(self, least_gain: float = 0.0, release_gain: float = 0.0) -> tuple[int, int] | None:
+    def step(self, least_gain: float = 0.0, release: float = 0.0) -> tuple[int, int] | None:
         """Make the best move that gains more than `least_gain`, and return its pair.
 
-        A held pair moves only for more than `release_gain`.
+        A held pair moves only for more than `release`.
         """
-        x, y, reverses = _make_best_move(self._at, self._problem.constraints, least_gain, release_gain)
+        x, y, reverses = _make_best_move(self._at, self._problem.constraints, least_gain, release)
         if x < 0:
             return None
         self._rescore(*((x, y) if reverses else (y,)))
@@ -67,14 +65,13 @@ class DagWalk:
 
 @kernel
 def _make_best_move(
-    at: Position, constraints: Constraints, least_gain: float, release_gain: float
+    at: Position, constraints: Constraints, least_gain: float, release: float
 ) -> tuple[int, int, bool]:
     """Return the arc x→y that was added, deleted or reversed, and whether it was reversed; x = −1 if none.
 
     Ties go to the earliest x and then y, and to a reversal last.
     """
-    dag, scores = at.dag, at.scores
-    find_all_ancestors(dag, at.ancestors)
+    dag, scores, held = at.dag, at.scores, at.held
     best, best_x, best_y, reverses = least_gain, -1, -1, False
     for y in range(len(dag)):
         if at.tops[y] - scores[y, y] < best:
@@ -82,22 +79,14 @@ def _make_best_move(
         for x in range(len(dag)):
             gain = scores[y, x] - scores[y, y]
             leads = gain > best or (gain == best and x < best_x)
-            if (
-                leads
-                and (gain > release_gain or not has(at.held[y], x))
-                and _may_toggle(at, constraints, x, y)
-            ):
+            if leads and (gain > release or not has(held[y], x)) and may_toggle(constraints, dag, x, y):
                 best, best_x, best_y = gain, x, y
     for y in range(len(dag)):
         x = after(dag[y], -1)
         while x >= 0:
             gain = (scores[y, x] - scores[y, y]) + (scores[x, y] - scores[x, x])
             leads = gain > best or (gain == best and reverses and x < best_x)
-            if (
-                leads
-                and (gain > release_gain or not has(at.held[y], x))
-                and _may_turn(dag, constraints, x, y)
-            ):
+            if leads and (gain > release or not has(held[y], x)) and may_reverse(constraints, dag, x, y):
                 best, best_x, best_y, reverses = gain, x, y, True
             x = after(dag[y], x)
     if best_x >= 0:
@@ -105,21 +94,3 @@ def _make_best_move(
     if reverses:
         toggle(dag[best_x], best_y)
     return best_x, best_y, reverses
-
-
-@helper
-def _has_room(dag: Array, constraints: Constraints, x: int, y: int) -> bool:
-    return has(constraints.allowed[y], x) and size(dag[y]) < constraints.max_parents
-
-
-@helper
-def _may_toggle(at: Position, constraints: Constraints, x: int, y: int) -> bool:
-    if has(at.dag[y], x):
-        return not has(constraints.required[y], x)
-    return not has(at.ancestors[x], y) and _has_room(at.dag, constraints, x, y)
-
-
-@helper
-def _may_turn(dag: Array, constraints: Constraints, x: int, y: int) -> bool:
-    # The reverse of a required arc is never allowed.
-    return _has_room(dag, constraints, y, x) and not has_detour(dag, x, y)

@@ -6,6 +6,7 @@ from collections import deque
 import numpy as np
 from pydantic import NonNegativeInt, PositiveInt
 
+from evo_bn.graph.arcs import may_reverse
 from evo_bn.kernels.bits import to_flags, toggle
 from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.problem import Problem
@@ -31,10 +32,9 @@ class HillClimbing(Baseline):
         """Random arcs are reversed or, where that is not allowed, deleted. Additions would only be undone."""
         arcs = np.argwhere(to_flags(dag & ~problem.constraints.required, problem.variables))
         for y, x in rng.permutation(arcs)[: self.perturbation].tolist():
-            toggle(dag[y], x)
-            toggle(dag[x], y)
-            if problem.in_space(dag) is None:
+            if may_reverse(problem.constraints, dag, x, y):
                 toggle(dag[x], y)
+            toggle(dag[y], x)
         return dag
 
 

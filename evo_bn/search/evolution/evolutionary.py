@@ -1,6 +1,8 @@
 """The settings and toolbox entries that all evolutionary algorithms share."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Annotated, Self
 
 import numpy as np
@@ -42,7 +44,9 @@ class Evolutionary(Algorithm):
     def search(self, problem: Problem, monitor: Monitor, rng: np.random.Generator, map: Map) -> Found:
         engine: Engine
         if problem.islands > 1:
-            engine = Islands(self, problem, monitor, rng, map)
+            island = partial(self.on_island(problem.islands).toolbox, replace(problem, jobs=1))
+            migration = self.migration_interval, self.migrants
+            engine = Islands(island, self.prepare(problem), monitor, rng, map, migration)
         else:
             engine = Evolution(self.toolbox(problem, rng, map), monitor)
         engine.run()

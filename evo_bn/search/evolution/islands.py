@@ -1,13 +1,12 @@
 """Populations that evolve apart, each a task for the workers, and pass their best round a ring."""
 
 import math
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
+from deap.base import Toolbox
 
 from evo_bn.operators.core.individual import Individual
 from evo_bn.operators.core.problem import Problem
@@ -16,11 +15,9 @@ from evo_bn.search.algorithm import Map
 from evo_bn.search.evolution.hall import BestClasses
 from evo_bn.search.evolution.loop import Engine, Evolution
 from evo_bn.search.evolution.snapshot import Row, Snapshot
-from evo_bn.search.monitor import Monitor
+from evo_bn.search.monitor import Budget, Monitor
 
-if TYPE_CHECKING:
-    from evo_bn.search.evolution.evolutionary import Evolutionary
-
+NewToolbox = Callable[[np.random.Generator], Toolbox]
 # What an island keeps of its history, for its rules on restarting and stopping.
 _OWN_COLUMNS = (
     *("generation", "best", "children", "local_scores", "seconds"),
@@ -34,24 +31,25 @@ class _Epoch:
 
     island: Snapshot
     migrants: Sequence[Individual]
-    deadline: float | None  # by the wall clock, as the task may wait for a worker
-    target_score: float | None
-    max_local_scores: int | None
+    generations: int
+    budget: Budget
 
 
 class Islands(Engine):
+    """`new_toolbox` is called on a worker, for each epoch."""
+
     def __init__(
         self,
-        algorithm: "Evolutionary",
+        new_toolbox: NewToolbox,
         problem: Problem,
         monitor: Monitor,
         rng: np.random.Generator,
         map: Map,
+        migration: tuple[int, int],
     ) -> None:
-        super().__init__(algorithm.prepare(problem), monitor)
-        self._migrants, self._map = algorithm.migrants, map
+        super().__init__(problem, monitor)
+        self._live, self._map, (self._interval, self._migrants) = partial(_live, new_toolbox), map, migration
         self._earlier_work = monitor.local_scores  # of structural EM
-        self._live = partial(_live, algorithm.on_island(problem.islands), replace(problem, jobs=1))
         self._islands = [Snapshot((), (), own.bit_generator.state, {}) for own in rng.spawn(problem.islands)]
 
     def snapshots(self) -> list[Snapshot]:
@@ -75,13 +73,8 @@ class Islands(Engine):
             self.monitor.stop(str(islands[active[-1]].stop_reason))
 
     def _epoch(self, index: int, sharers: int) -> _Epoch:
-        monitor, island = self.monitor, self._islands[index]
-        budget = monitor.max_local_scores
-        if budget is not None:
-            spent = island.history[-1]["local_scores"] if island.history else 0
-            budget = spent + math.ceil(monitor.local_scores_left / sharers)
         migrants = keep_best(self._islands[index - 1].population, (), self._migrants)
-        return _Epoch(island, migrants, monitor.deadline, monitor.target_score, budget)
+        return _Epoch(self._islands[index], migrants, self._interval, self.monitor.budget.split(sharers))
 
     def _record(self, new_rows: Sequence[Sequence[Row]]) -> None:
         """A row per generation: the best of all islands, their summed work, and the mean of the rest."""
@@ -102,18 +95,16 @@ class Islands(Engine):
             )
 
 
-def _live(algorithm: "Evolutionary", problem: Problem, epoch: _Epoch) -> tuple[Snapshot, Sequence[Row]]:
+def _live(new_toolbox: NewToolbox, epoch: _Epoch) -> tuple[Snapshot, Sequence[Row]]:
     """The island after the epoch, and the full rows of its new generations."""
-    island, monitor = epoch.island, Monitor(None, epoch.target_score, epoch.max_local_scores)
+    island, monitor, toolbox = epoch.island, Monitor(), new_toolbox(np.random.default_rng(0))
     monitor.resume(island.history)
-    if epoch.deadline is not None:
-        monitor.time_limit = monitor.seconds + epoch.deadline - time.time()
-    toolbox = algorithm.toolbox(problem, np.random.default_rng(0))
+    monitor.budget = epoch.budget
     evolution = Evolution(toolbox, monitor)
     evolution.restore([island])
     if newcomers := [migrant for migrant in epoch.migrants if migrant not in island.population]:
         evolution.population = toolbox.survive(evolution.population, newcomers)
-    for _ in range(algorithm.migration_interval):
+    for _ in range(epoch.generations):
         evolution.step()
         if monitor.stopped():
             break

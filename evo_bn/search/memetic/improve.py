@@ -10,9 +10,8 @@ from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.local_search.climbing.improve import improve
 from evo_bn.operators.local_search.climbing.state import QUICK, THOROUGH, Depth
 from evo_bn.search.algorithm import Map
-from evo_bn.search.allowance import Allowance
 from evo_bn.search.evolution.entries import admit
-from evo_bn.search.monitor import Monitor
+from evo_bn.search.monitor import Budget, Monitor
 
 # The first children get a quick climb, which reaches a good network sooner.
 _QUICK_CHILDREN = 80
@@ -29,7 +28,7 @@ class Improve:
         return self.batch([individual], map, Monitor())[0]
 
     def batch(self, children: list[Individual], map: Map, monitor: Monitor) -> list[Individual]:
-        allowance = Allowance.for_each(len(children), monitor, monitor.local_scores_left)
+        budget = monitor.budget.split(len(children))
         depth = QUICK if monitor.children <= _QUICK_CHILDREN else THOROUGH
         graphs = graphs_of(children)
         joined = bytearray().join([child.origin for child in children])
@@ -38,7 +37,7 @@ class Improve:
         tasks = list(zip(graphs, scores_of(children), origins, seeds, strict=True))
         # Large changes take longest to mend. With them first, the workers finish together.
         order = np.bitwise_count(graphs ^ origins).sum(axis=(1, 2)).argsort()[::-1].tolist()
-        outcomes = map(partial(_improve, self.problem, depth, allowance), [tasks[at] for at in order])
+        outcomes = map(partial(_improve, self.problem, depth, budget), [tasks[at] for at in order])
         parents, scores, work = zip(*outcomes, strict=True)
         set_graphs(ordered := [children[at] for at in order], np.array(parents), np.array(scores))
         for child, requested in zip(ordered, work, strict=True):
@@ -47,12 +46,12 @@ class Improve:
 
 
 def _improve(
-    problem: Problem, depth: Depth, allowance: Allowance, task: tuple[Array, Array, Array, int]
+    problem: Problem, depth: Depth, budget: Budget, task: tuple[Array, Array, Array, int]
 ) -> tuple[Array, Array, int]:
     scorer = problem.scorer
     before = scorer.requested
 
     def stopped() -> bool:
-        return allowance.is_spent(scorer.requested - before)
+        return bool(budget.ended(scorer.requested - before))
 
-    return *improve(problem, *task, depth, allowance.target, stopped), scorer.requested - before
+    return *improve(problem, *task, depth, budget.target, stopped), scorer.requested - before

@@ -14,7 +14,7 @@ from evo_bn.graph.pdag import class_of
 from evo_bn.kernels.chance import new_streams
 from evo_bn.operators.core.individual import Individual, graphs_of, set_graphs
 from evo_bn.operators.core.problem import Problem
-from evo_bn.operators.crossover.dags import exchange_families
+from evo_bn.operators.crossover.exchange import exchange_families
 from evo_bn.operators.registry import CHICKERING, AnyDistribution, AnyInitialiser, AnyOperator
 from evo_bn.operators.selection import keep_distinct
 from evo_bn.search.algorithm import Found, Map
@@ -78,7 +78,7 @@ class Memetic(Evolutionary):
     ) -> list[Individual]:
         if not population:
             return toolbox.population(1)
-        work_left = min(monitor.local_scores_left, *self._work_left(toolbox.problem, monitor).values())
+        work_left = min(monitor.budget.local_scores, *self._work_left(toolbox.problem, monitor).values())
         if (escaping := escapes.immigrants(population, monitor, work_left)) is not None:
             return escaping
         return _merged(toolbox, population) if self.merge and not monitor.logbook[-1]["immigrants"] else []

@@ -6,7 +6,7 @@ from evo_bn.graph.constraints import Constraints
 from evo_bn.kernels.bits import add, assign, assign_rows, fill, has, same
 from evo_bn.kernels.jit import helper
 from evo_bn.kernels.primitives import popcount
-from evo_bn.operators.crossover.dags import exchange_families
+from evo_bn.operators.crossover.exchange import exchange_families
 from evo_bn.operators.local_search.climbing.probe import probe
 from evo_bn.operators.local_search.climbing.state import Climb
 from evo_bn.scores.engine.local import Scoring, local_score

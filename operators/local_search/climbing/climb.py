@@ -9,7 +9,14 @@ from evo_bn.kernels.primitives import popcount, stack_words
 from evo_bn.operators.local_search.climbing.ascents import NONE_YET, choose_ascent, prepare
 from evo_bn.operators.local_search.climbing.refit import refit, shrink
 from evo_bn.operators.local_search.climbing.shift import acyclic_parents, shift, worth_reversing
-from evo_bn.operators.local_search.climbing.state import Climb, Depth, adopt, reorder, update_wants, wake
+from evo_bn.operators.local_search.climbing.state import (
+    Climb,
+    Depth,
+    adopt,
+    update_relatives,
+    update_wants,
+    wake,
+)
 from evo_bn.scores.engine.local import Scoring, local_score
 
 
@@ -34,7 +41,7 @@ def advance(scoring: Scoring, climb: Climb, depth: Depth, target: float, budget:
         else:
             settled = not _wake_unblocked(scoring, climb)
         if moved:
-            reorder(climb)
+            update_relatives(climb)
         elif not settled:
             continue
         total = 0.0
@@ -57,7 +64,7 @@ def _begin(scoring: Scoring, climb: Climb) -> None:
         fill(climb.untried[y], np.uint64(0))
     climb.ties[0] = 0
     permute(climb.stream, climb.order)
-    reorder(climb)
+    update_relatives(climb)
     for y in range(len(climb.local)):
         if np.isnan(climb.local[y]):
             climb.local[y] = local_score(scoring, y, climb.parents[y])

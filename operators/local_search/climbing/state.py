@@ -87,7 +87,7 @@ def new_climb(constraints: Constraints) -> Climb:
 
 
 @helper
-def reorder(climb: Climb) -> None:
+def update_relatives(climb: Climb) -> None:
     """Bring the order, the children and the descendants up to date with the parents."""
     parents, descendants = climb.parents, climb.descendants
     sort_topologically(parents, climb.order)
@@ -116,7 +116,7 @@ def wake(climb: Climb, y: int) -> None:
 
 @helper
 def adopt(climb: Climb, y: int, family: Array, score: float) -> None:
-    """Change a family. The caller then calls `reorder`."""
+    """Change a family. The caller then calls `update_relatives`."""
     if not same(family, climb.parents[y]):
         assign(climb.parents[y], family)
         climb.local[y] = score
