@@ -10,7 +10,7 @@ from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.crpdag import Edit, edited, valid_moves
 from evo_bn.scores.engine.local import toggle_scores
-from evo_bn.search.baselines.base import Baseline, Progress
+from evo_bn.search.baselines.base import Baseline, Trail
 
 MOST_CELLS = 1 << 24  # in all tables together
 
@@ -18,11 +18,11 @@ MOST_CELLS = 1 << 24  # in all tables together
 class FocusedSearch(Baseline):
     """Local search over C-RPDAGs, for the last variable as the class. The start must be one."""
 
-    def explore(self, problem: Problem, progress: Progress, rng: np.random.Generator) -> str:
-        prices, rows = _Prices(problem, progress), problem.first_dag()
+    def explore(self, problem: Problem, trail: Trail, rng: np.random.Generator) -> str:
+        prices, rows = _Prices(problem, trail), problem.first_dag()
         while rows is not None:
             dag = to_flags(rows, problem.variables)
-            progress.visit(rows, prices.move_to(rows))
+            trail.visit(rows, prices.move_to(rows))
             allowed = (better for better in prices.improvements(dag) if _is_allowed(problem, better))
             rows = next(map(to_rows, allowed), None)
         return "local_optimum"
@@ -38,8 +38,8 @@ def _is_allowed(problem: Problem, dag: Array) -> bool:
 class _Prices:
     """The exact gain of every move, under any decomposable score."""
 
-    def __init__(self, problem: Problem, progress: Progress) -> None:
-        self._scorer, self._progress, self._c = problem.scorer, progress, problem.variables - 1
+    def __init__(self, problem: Problem, trail: Trail) -> None:
+        self._scorer, self._trail, self._c = problem.scorer, trail, problem.variables - 1
         variables = range(problem.variables)
         self._alone = np.array([self._scorer.local(x, ()) for x in variables])
         self._as_child = np.array([self._scorer.local(x, {self._c} - {x}) for x in variables]) - self._alone
@@ -51,7 +51,7 @@ class _Prices:
         changed = range(len(rows)) if self._rows is None else np.flatnonzero((rows != self._rows).any(axis=1))
         for y in changed:
             self._scorer.run(toggle_scores, int(y), rows[y], self._toggled[y])
-            self._progress.check()
+            self._trail.check()
         self._rows = rows
         return float(self._toggled.trace())
 

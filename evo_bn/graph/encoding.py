@@ -1,6 +1,7 @@
 """Between names and arcs at the boundary, and bit rows inside: row y is the set of y's parents."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,14 +12,22 @@ from evo_bn.kernels.jit import Array
 Arc = tuple[Hashable, Hashable]
 
 
-class Names:
+class Names(Sequence[Hashable]):
+    """The variables' names, by position."""
+
     def __init__(self, names: Sequence[Hashable]) -> None:
         self.names = tuple(names)
         # Settings from a command line or TOML spell a column named 0 as "0".
         self._indices: dict[Hashable, int] = {str(name): index for index, name in enumerate(self.names)}
         self._indices |= {name: index for index, name in enumerate(self.names)}
 
-    def index(self, name: Hashable) -> int:
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, position: Any) -> Any:
+        return self.names[position]
+
+    def index(self, name: Hashable) -> int:  # type: ignore[override]
         index = self._indices.get(name, self._indices.get(str(name)))
         if index is None:
             raise unknown("variable", name, self.names)

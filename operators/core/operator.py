@@ -13,7 +13,7 @@ IN_PYTHON = -1
 
 
 class Operator(Settings):
-    """A mutation or, with `recombines`, a crossover. It edits graphs and scores nothing that it need not."""
+    """A mutation or, with `recombines`, a crossover. To add one, write `attempt`; fields are its settings."""
 
     space: ClassVar[Literal["cpdag", "dag"] | None] = None  # None suits both
     recombines: ClassVar[bool] = False
@@ -22,7 +22,8 @@ class Operator(Settings):
     def attempt(self, problem: Problem, graphs: Array, mates: Array, rng: np.random.Generator) -> Array:
         """Try once on each of `graphs` [child, variable, word], and return an outcome for each.
 
-        A graph whose outcome is VALID has been changed in place; the others are then ignored.
+        Row y of a graph holds y's parents as bits. The outcomes are 0 for no entry point, 1 for an invalid
+        move and 2 for a valid one. A valid graph has been changed in place; the others are then ignored.
         `mates` has the same shape, and holds the second parents of a crossover.
         """
         raise NotImplementedError

@@ -1,16 +1,19 @@
 """What every operator and algorithm works on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from evo_bn.errors import InputError
 from evo_bn.graph.constraints import Constraints, breaches, unconstrained
 from evo_bn.graph.dag import sort_topologically
 from evo_bn.graph.encoding import Names
 from evo_bn.graph.pdag import Pdag, class_of, complete, extend
-from evo_bn.kernels.bits import assign, empty_rows
+from evo_bn.kernels.bits import assign, empty_rows, to_flags
 from evo_bn.kernels.chance import scramble
 from evo_bn.kernels.jit import Array, helper
 from evo_bn.kernels.primitives import stack_ints
@@ -28,6 +31,11 @@ class Space(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """What is searched: variables, their local scores, and constraints.
+
+    Variables go by position, and a graph is a boolean matrix [from, to].
+    """
+
     scorer: Scorer
     constraints: Constraints
     start: Array | None = None  # parent sets of the DAG to start from, required arcs included
@@ -38,11 +46,35 @@ class Problem:
 
     @property
     def variables(self) -> int:
+        """Their number."""
         return self.scorer.variables
 
     @cached_property
     def names(self) -> Names:
+        """A sequence of the names. `names.index(name)` is a position."""
         return Names(self.scorer.source.names)
+
+    @property
+    def allowed(self) -> Array:
+        """A matrix of the arcs that the constraints allow."""
+        return to_flags(self.constraints.allowed, self.variables).T
+
+    @property
+    def required(self) -> Array:
+        """A matrix of the arcs that every graph must have."""
+        return to_flags(self.constraints.required, self.variables).T
+
+    @property
+    def max_parents(self) -> int:
+        """The most parents of any variable."""
+        return self.constraints.max_parents
+
+    def local_score(self, child: int, parents: Iterable[int]) -> float:
+        """The score of one family. It is cached, and counts as one unit of `max_local_scores`."""
+        positions = list(parents)
+        if not all(isinstance(x, Integral) and not isinstance(x, bool) for x in (child, *positions)):
+            raise InputError(f"A family is positions, such as 0 and [1, 2], not {child!r} and {parents}.")
+        return self.scorer.local(int(child), map(int, positions))
 
     @cached_property
     def space(self) -> Space:

@@ -8,7 +8,7 @@ from scipy.special import gammaln
 
 import evo_bn
 from evo_bn.kernels.bits import to_set
-from evo_bn.scores.engine.cache import new_cache, recall, store, with_room
+from evo_bn.scores.engine.cache import look_up, new_cache, store, with_room
 from evo_bn.scores.engine.local import toggle_scores
 from evo_bn.scores.engine.scorer import Scorer
 from evo_bn.scores.registry import SCORES
@@ -102,7 +102,7 @@ def test_a_full_cache_grows_up_to_its_limit_and_keeps_its_entries():
         store(cache.numbers, key, float(value))
     grown = with_room(cache, 8)
     assert cache.numbers.nbytes < grown.numbers.nbytes <= 8 * 2**20 - grown.rows.nbytes
-    before, after = ([recall(one.numbers, key) for key in keys[::10]] for one in (cache, grown))
+    before, after = ([look_up(one.numbers, key) for key in keys[::10]] for one in (cache, grown))
     assert np.array_equal(before, after, equal_nan=True) and np.isnan(after).mean() < 0.1
     grown.numbers.fill(1)
     assert with_room(grown, 8) is grown

@@ -20,7 +20,7 @@ from evo_bn.scores.counted.state import (
     Formula,
 )
 from evo_bn.scores.counted.terms import N_LOG_N, OCCURS, Terms, sum_terms
-from evo_bn.scores.engine.cache import key_of, recall, store
+from evo_bn.scores.engine.cache import key_of, look_up, store
 
 
 @kernel
@@ -32,7 +32,7 @@ def count_term(packed: Packed, tally: Tally, terms: Terms, variables: Array, kin
 def set_term(counting: Counting, variables: Array, kind: float) -> float:
     """The sum of a kind of term over the cells of `variables`. One cached value serves many families."""
     key = key_of(variables, kind)
-    value = recall(counting.numbers, key)
+    value = look_up(counting.numbers, key)
     if np.isnan(value):
         value = call_kernel(
             counting.count_term, counting.packed, counting.tally, counting.terms, variables, kind

@@ -5,7 +5,7 @@ import numpy as np
 from evo_bn.kernels.jit import Array, helper
 from evo_bn.kernels.primitives import call_back, stack_ints
 from evo_bn.scores.counted.state import COST_TAG, FAMILY_TESTS, NOTHING, TABLE_SIZE, Counting
-from evo_bn.scores.engine.cache import key_of, recall, store
+from evo_bn.scores.engine.cache import key_of, look_up, store
 from evo_bn.scores.engine.prior import on_grid, prior_of
 
 # Keeps the sizes of absurd tables finite.
@@ -78,7 +78,7 @@ def _cost(counting: Counting, amount: float) -> float:
 
 @helper
 def from_python(counting: Counting, key: tuple[Array, Array], argument: float) -> float:
-    value = recall(counting.numbers, key)
+    value = look_up(counting.numbers, key)
     if np.isnan(value):
         # A Ctrl-C on the way into Python makes the call return garbage, so ask until it is answered.
         counting.asked[-1] = 1

@@ -88,7 +88,7 @@ def _first_slot(numbers: Array, key: Key) -> int:
 
 
 @helper
-def recall(numbers: Array, key: Key) -> float:
+def look_up(numbers: Array, key: Key) -> float:
     """The stored number, or NaN."""
     first = _first_slot(numbers, key)
     for slot in range(first, first + _PROBES):
@@ -116,8 +116,8 @@ def _fold(word: Array) -> Array:
 
 
 @helper
-def recall_row(cache: Cache, key: Key, out: Array) -> bool:
-    slot = recall(cache.numbers, key)
+def look_up_row(cache: Cache, key: Key, out: Array) -> bool:
+    slot = look_up(cache.numbers, key)
     if np.isnan(slot):
         return False
     row, check = cache.rows[int(slot)], key[1]

@@ -7,7 +7,7 @@ import numpy as np
 from evo_bn.kernels.bits import list_members, size
 from evo_bn.kernels.jit import Array, helper, kernel
 from evo_bn.kernels.primitives import call_kernel, stack_ints
-from evo_bn.scores.engine.cache import Cache, key_of, key_with, recall, recall_row, store, store_row
+from evo_bn.scores.engine.cache import Cache, key_of, key_with, look_up, look_up_row, store, store_row
 
 _ROW_TAG = -2.0  # less the child. A source's own tags are above this, or below −10⁶.
 
@@ -34,7 +34,7 @@ def local_score(scoring: Scoring, child: int, parents: Array) -> float:
     """The score of `child` with the set `parents`."""
     scoring.requested[0] += 1
     key = key_with((np.uint64(child), np.uint64(child)), parents)
-    score = recall(scoring.cache.numbers, key)
+    score = look_up(scoring.cache.numbers, key)
     if np.isnan(score):
         family = stack_ints(size(parents) + 1)
         family[list_members(parents, family)] = child
@@ -50,7 +50,7 @@ def toggle_scores(scoring: Scoring, child: int, parents: Array, out: Array) -> N
     family = stack_ints(size(parents) + 2)
     count = list_members(parents, family)
     key = key_of(family[:count], _ROW_TAG - child)
-    if not recall_row(scoring.cache, key, out):
+    if not look_up_row(scoring.cache, key, out):
         family[count + 1] = child
         score_row(scoring.addresses, scoring.state, family, out)
         store_row(scoring.cache, key, out)

@@ -14,7 +14,9 @@ class Stopped(Exception):
     """Unwinds a search whose monitor has ended it."""
 
 
-class Progress:
+class Trail:
+    """The DAGs that a search has visited: it keeps the best, and writes the history."""
+
     def __init__(self, problem: Problem, monitor: Monitor) -> None:
         self._scorer, self._monitor = problem.scorer, monitor
         self._counted = problem.scorer.requested
@@ -48,14 +50,14 @@ class Baseline(Algorithm):
     """A search that returns the best DAG it has visited."""
 
     def search(self, problem: Problem, monitor: Monitor, rng: np.random.Generator, map: Map) -> Found:
-        progress = Progress(problem, monitor)
+        trail = Trail(problem, monitor)
         try:
-            monitor.stop(self.explore(problem, progress, rng))
+            monitor.stop(self.explore(problem, trail, rng))
         except Stopped:
-            if progress.best == -math.inf:
-                progress.keep(progress.dag, problem.scorer.total(progress.dag))
-        return Found(progress.dag)
+            if trail.best == -math.inf:
+                trail.keep(trail.dag, problem.scorer.total(trail.dag))
+        return Found(trail.dag)
 
-    def explore(self, problem: Problem, progress: Progress, rng: np.random.Generator) -> str:
-        """Search, visiting DAGs through `progress`, and return the reason for ending."""
+    def explore(self, problem: Problem, trail: Trail, rng: np.random.Generator) -> str:
+        """Search, visiting DAGs through `trail`, and return the reason for ending."""
         raise NotImplementedError

@@ -13,7 +13,7 @@ from evo_bn.operators.moves import Move
 from evo_bn.operators.rpdag import restrict
 from evo_bn.scores.engine.local import Scoring
 from evo_bn.scores.engine.scorer import rescore
-from evo_bn.search.baselines.base import Progress
+from evo_bn.search.baselines.base import Trail
 from evo_bn.search.baselines.class_scan import DELETING, NO_PHASE, Aim, State, Walk, scan, try_move
 
 _BUSY, _MOVED, _STUCK = range(3)
@@ -21,8 +21,8 @@ _ANYWHERE = Aim(-1, -1, False)
 
 
 class ClassWalk:
-    def __init__(self, problem: Problem, progress: Progress, restricted: bool) -> None:
-        self._scorer, self._progress, self._work = problem.scorer, progress, problem.scorer.scores_per_call
+    def __init__(self, problem: Problem, trail: Trail, restricted: bool) -> None:
+        self._scorer, self._trail, self._work = problem.scorer, trail, problem.scorer.scores_per_call
         variables, dag = problem.variables, problem.first_dag()
         pdag = Pdag(dag, empty_rows(variables)) if restricted else class_of(dag)
         if restricted:
@@ -53,9 +53,9 @@ class ClassWalk:
 
     def climb(self) -> None:
         """Visit the present graph, and each on the way to a local optimum."""
-        self._progress.visit(self.dag, self.score)
+        self._trail.visit(self.dag, self.score)
         while self._advance(_ANYWHERE, True):
-            self._progress.visit(self.dag, self.score)
+            self._trail.visit(self.dag, self.score)
 
     def gains_without(self, x: int, y: int) -> bool:
         """Delete an edge and climb without restoring it. Go back unless that ends higher."""
@@ -70,7 +70,7 @@ class ClassWalk:
 
     def _advance(self, aim: Aim, once: bool) -> bool:
         while (outcome := self._scorer.run(_advance, self._walk, aim, once, self._work)) == _BUSY:
-            self._progress.check()
+            self._trail.check()
         return outcome == _MOVED
 
 

@@ -10,7 +10,7 @@ from evo_bn.kernels.bits import add, after, has, remove, toggle
 from evo_bn.kernels.jit import Array, kernel
 from evo_bn.operators.core.problem import Problem
 from evo_bn.scores.engine.local import toggle_scores
-from evo_bn.search.baselines.base import Progress
+from evo_bn.search.baselines.base import Trail
 
 
 class Position(NamedTuple):
@@ -21,8 +21,8 @@ class Position(NamedTuple):
 
 
 class DagWalk:
-    def __init__(self, problem: Problem, progress: Progress) -> None:
-        self._problem, self._progress = problem, progress
+    def __init__(self, problem: Problem, trail: Trail) -> None:
+        self._problem, self._trail = problem, trail
         variables, dag = problem.variables, problem.first_dag()
         scores = np.empty((variables, variables)), np.empty(variables)
         self._at = Position(dag, *scores, np.zeros_like(dag))
@@ -56,11 +56,11 @@ class DagWalk:
         at = self._at
         for index, y in enumerate(children):
             if index:
-                self._progress.check()
+                self._trail.check()
             self._problem.scorer.run(toggle_scores, y, at.dag[y], at.scores[y])
             at.tops[y] = at.scores[y].max()
         self.score = float(at.scores.trace())
-        self._progress.visit(at.dag, self.score)
+        self._trail.visit(at.dag, self.score)
 
 
 @kernel

@@ -6,7 +6,7 @@ from evo_bn.errors import InputError
 from evo_bn.kernels.bits import empty_rows
 from evo_bn.kernels.jit import Array, kernel
 from evo_bn.operators.core.problem import Problem
-from evo_bn.search.baselines.base import Baseline, Progress
+from evo_bn.search.baselines.base import Baseline, Trail
 from evo_bn.search.baselines.dag_walk import DagWalk
 from evo_bn.search.baselines.subsets import Tables, fill_sets, new_tables, without
 
@@ -16,7 +16,7 @@ MOST_VARIABLES = 22
 class Exact(Baseline):
     """A DAG of the highest score. Time and memory double with each variable."""
 
-    def explore(self, problem: Problem, progress: Progress, rng: np.random.Generator) -> str:
+    def explore(self, problem: Problem, trail: Trail, rng: np.random.Generator) -> str:
         variables, scorer = problem.variables, problem.scorer
         if variables > MOST_VARIABLES:
             raise InputError(
@@ -24,7 +24,7 @@ class Exact(Baseline):
                 "Choose fewer columns, or the algorithm 'memetic'."
             )
         # Gives a run that is stopped something to return.
-        DagWalk(problem, progress).climb()
+        DagWalk(problem, trail).climb()
         tables, source = new_tables(variables), scorer.source
         shortcut, extra = source.subset_shortcut() or (_no_shortcut, 0)
         address = scorer.address_of(shortcut, extra, 0, True)
@@ -34,9 +34,9 @@ class Exact(Baseline):
         for first in range(0, 1 << variables, step):
             last = min(first + step, 1 << variables)
             scorer.run(fill_sets, problem.constraints, tables, derived, address, extra, first, last)
-            progress.check()
+            trail.check()
         dag = _trace_back(tables)
-        progress.keep(dag, scorer.total(dag))
+        trail.keep(dag, scorer.total(dag))
         return "optimum"
 
 

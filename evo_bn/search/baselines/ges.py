@@ -6,7 +6,7 @@ from evo_bn.kernels.bits import to_flags
 from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.problem import Problem
 from evo_bn.scores.engine.local import toggle_scores
-from evo_bn.search.baselines.base import Baseline, Progress
+from evo_bn.search.baselines.base import Baseline, Trail
 from evo_bn.search.baselines.class_walk import ClassWalk
 
 
@@ -16,15 +16,15 @@ class GES(Baseline):
     # Whether to climb again without each edge of a local optimum. Often better, but far slower.
     extended: bool = False
 
-    def explore(self, problem: Problem, progress: Progress, rng: np.random.Generator) -> str:
-        walk = ClassWalk(problem, progress, restricted=False)
+    def explore(self, problem: Problem, trail: Trail, rng: np.random.Generator) -> str:
+        walk = ClassWalk(problem, trail, restricted=False)
         walk.climb()
         needed: set[frozenset[int]] = set()  # the edges tried in vain since the last gain
         while self.extended and (
             edges := [e for e in _edges(problem, walk.dag) if frozenset(e) not in needed]
         ):
             for edge in edges:
-                progress.check()
+                trail.check()
                 if walk.gains_without(*edge):
                     walk.climb()
                     needed.clear()
@@ -36,8 +36,8 @@ class GES(Baseline):
 class RPDAG(Baseline):
     """Local search over restricted PDAGs (Acid & de Campos 2003)."""
 
-    def explore(self, problem: Problem, progress: Progress, rng: np.random.Generator) -> str:
-        ClassWalk(problem, progress, restricted=True).climb()
+    def explore(self, problem: Problem, trail: Trail, rng: np.random.Generator) -> str:
+        ClassWalk(problem, trail, restricted=True).climb()
         return "local_optimum"
 
 

@@ -10,7 +10,7 @@ from evo_bn.graph.arcs import may_reverse
 from evo_bn.kernels.bits import to_flags, toggle
 from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.problem import Problem
-from evo_bn.search.baselines.base import Baseline, Progress
+from evo_bn.search.baselines.base import Baseline, Trail
 from evo_bn.search.baselines.dag_walk import DagWalk
 
 
@@ -20,11 +20,11 @@ class HillClimbing(Baseline):
     restarts: NonNegativeInt = 0
     perturbation: PositiveInt = 20  # the arcs of the best DAG that a restart reverses or deletes
 
-    def explore(self, problem: Problem, progress: Progress, rng: np.random.Generator) -> str:
-        walk = DagWalk(problem, progress)
+    def explore(self, problem: Problem, trail: Trail, rng: np.random.Generator) -> str:
+        walk = DagWalk(problem, trail)
         walk.climb()
         for _ in range(self.restarts):
-            walk.jump(self._perturbed(problem, progress.dag.copy(), rng))
+            walk.jump(self._perturbed(problem, trail.dag.copy(), rng))
             walk.climb()
         return "local_optimum"
 
@@ -44,19 +44,19 @@ class Tabu(Baseline):
     tenure: PositiveInt = 30  # the steps for which a pair stays as it is, unless changing it beats the best
     patience: PositiveInt = 100  # the steps without a better best that end the search
 
-    def explore(self, problem: Problem, progress: Progress, rng: np.random.Generator) -> str:
-        walk = DagWalk(problem, progress)
+    def explore(self, problem: Problem, trail: Trail, rng: np.random.Generator) -> str:
+        walk = DagWalk(problem, trail)
         walk.climb()
         recent: deque[tuple[int, int]] = deque()
         # A small table has too few pairs to hold many.
         tenure = min(self.tenure, max(math.comb(problem.variables, 2) // 3, 1))
         idle = 0
         while idle < self.patience:
-            best = progress.best
+            best = trail.best
             pair = walk.step(-math.inf, best - walk.score)
             if pair is None:
                 break
-            idle = 0 if progress.best > best else idle + 1
+            idle = 0 if trail.best > best else idle + 1
             recent.append(pair)
             walk.hold(*pair, True)
             if len(recent) > tenure:

@@ -15,7 +15,7 @@ from evo_bn.operators.core.problem import Problem
 from evo_bn.scores.base import Probability, Score
 from evo_bn.scores.mit import MIT
 from evo_bn.search.algorithm import Algorithm, Found, Map
-from evo_bn.search.baselines.base import Progress, Stopped
+from evo_bn.search.baselines.base import Stopped, Trail
 from evo_bn.search.baselines.orientation import force_dag, orient
 from evo_bn.search.baselines.skeleton import Level, Skeleton, conclude, next_test, run_tests
 from evo_bn.search.monitor import Monitor
@@ -36,14 +36,16 @@ class PC(Algorithm):
     def search(self, problem: Problem, monitor: Monitor, rng: np.random.Generator, map: Map) -> Found:
         if problem.start is not None:
             raise InputError("PC starts from the complete graph, so it takes no `start`.")
-        progress, constraints, notes = Progress(problem, monitor), problem.constraints, []
+        trail, constraints, notes = Trail(problem, monitor), problem.constraints, []
         # Variables are numbered by `preference` from here on, so that no tie depends on the columns' order.
         columns = problem.space.preference
-        allowed, required = (_reorder(rows, columns) for rows in (constraints.allowed, constraints.required))
+        allowed, required = (
+            _renumbered(rows, columns) for rows in (constraints.allowed, constraints.required)
+        )
         skeleton = Skeleton(allowed | allowed.T, required | required.T, self.alpha)
         try:
             most_given = problem.variables if self.max_given is None else self.max_given
-            skeleton.thin(partial(self._run_tests, problem, progress), most_given)
+            skeleton.thin(partial(self._run_tests, problem, trail), most_given)
         except Stopped:
             skeleton.adjacent = _strongest_edges(skeleton) | required | required.T
             notes.append("PC was stopped before its tests were done. The graph has the strongest edges left.")
@@ -51,7 +53,7 @@ class PC(Algorithm):
         if skipped:
             notes.append(f"PC's tests disagree: {skipped:,} v-structures were left out for stronger ones.")
         found = _as_found(problem, skeleton, pattern, required, notes)
-        progress.keep(found.dag, problem.scorer.total(found.dag))
+        trail.keep(found.dag, problem.scorer.total(found.dag))
         monitor.stop("finished")
         return found
 
@@ -59,14 +61,14 @@ class PC(Algorithm):
         """PC goes by G² tests, whatever the score."""
         return MIT(confidence=min(1 - self.alpha, 1 - 1e-15))
 
-    def _run_tests(self, problem: Problem, progress: Progress, level: Level) -> None:
+    def _run_tests(self, problem: Problem, trail: Trail, level: Level) -> None:
         scorer, columns = problem.scorer, problem.space.preference
         if not callable(self.test):
             test, extra = scorer.source.independence_test(self.test == "g2-adjusted")
             address = scorer.address_of(test, extra, columns, 0.0, np.zeros(1))
             tests = max(_ROWS_PER_CALL // max(scorer.source.rows_per_score, 1000), 1)
             while scorer.run(run_tests, level, columns, address, extra, tests):
-                progress.check()
+                trail.check()
         else:
             while next_test(level):
                 x, *given, y = (scorer.source.names[column] for column in columns[level.asked])
@@ -76,10 +78,10 @@ class PC(Algorithm):
                         f"The test gave the p-value {p_value} for {x!r} and {y!r} given {given}."
                     )
                 conclude(level, p_value, 1 - p_value)
-                progress.check()
+                trail.check()
 
 
-def _reorder(rows: Array, order: Array) -> Array:
+def _renumbered(rows: Array, order: Array) -> Array:
     """Sets as flags, with the variables in this order."""
     return to_flags(rows, len(rows))[order][:, order]
 
@@ -96,7 +98,7 @@ def _as_found(
     problem: Problem, skeleton: Skeleton, pattern: Pdag, required: Array, notes: list[str]
 ) -> Found:
     back, limit = np.argsort(problem.space.preference), problem.constraints.max_parents
-    by_column = Pdag(*(to_rows(_reorder(rows, back)) for rows in pattern))
+    by_column = Pdag(*(to_rows(_renumbered(rows, back)) for rows in pattern))
     if (member := problem.canonical_member(by_column)) is not None:
         # The pattern's own arcs include those that only the constraints force.
         return Found(problem.canonical_member(class_of(member)), pattern=by_column, notes=notes)

@@ -1,4 +1,4 @@
-"""The best single change to one family, from its cached pool of neighbours."""
+"""The best single change to one family, from its cached row of toggles."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from evo_bn.kernels.bits import after, size, toggle
 from evo_bn.kernels.chance import scramble
 from evo_bn.kernels.jit import Array, helper
 from evo_bn.kernels.primitives import lowest_bit, stack_floats, stack_words
-from evo_bn.scores.engine.cache import key_with, recall, store
+from evo_bn.scores.engine.cache import key_with, look_up, store
 from evo_bn.scores.engine.local import Scoring, local_score, row_cost, toggle_scores
 
 
@@ -66,7 +66,7 @@ def _change_best_of(scoring: Scoring, y: int, family: Array, shortlist: Array) -
     requested = scoring.requested[0] + size(shortlist) + 1
     place, check = key_with(key_with((np.uint64(y), np.uint64(y)), family), shortlist)
     numbers, best_key, score_key = scoring.cache.numbers, (place, check), (place, scramble(check))
-    best, score = recall(numbers, best_key), recall(numbers, score_key)
+    best, score = look_up(numbers, best_key), look_up(numbers, score_key)
     if np.isnan(best + score):
         best, score = float(y), local_score(scoring, y, family)
         x = after(shortlist, -1)
