@@ -5,19 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from evo_bn.data.dataset import Dataset
 from evo_bn.data.read.table import Source
 from evo_bn.errors import InputError
+from evo_bn.files import claimed
 from evo_bn.graph.dag import encode_dag
 from evo_bn.graph.encoding import Arc, Names
-from evo_bn.pipeline import as_dataset, carry_out, heading, split_settings
+from evo_bn.pipeline import as_dataset, carry_out, completed_table, heading, split_settings
 from evo_bn.results.result import Result
 from evo_bn.scores.engine.scorer import Scorer
 from evo_bn.search.checkpoint import Checkpoint, fingerprint, read_checkpoint
 from evo_bn.search.monitor import Callback
-from evo_bn.search.resuming import same_run
+from evo_bn.search.resuming import looser_limits, same_run
 from evo_bn.search.settings import Run
 from evo_bn.uncertainty.bootstrap import Progress
 
@@ -37,23 +36,26 @@ def learn(
     progress: Progress | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
     keep_checkpoint: bool = False,
+    overwrite: bool = False,
     **settings: Any,
 ) -> Result:
     """Learn a network from a DataFrame, a file or a `Dataset`.
 
     The settings are the fields of `Run` and, unless `data` is a `Dataset` already, of `Preparation`.
     A long or interrupted run saves itself in the folder `checkpoint`, for `resume`. With `keep_checkpoint`
-    that file outlasts the run, for the caller to delete once the result is safe.
+    that file outlasts the run, for the caller to delete once the result is safe. With `overwrite` it
+    takes the place of an unfinished run's.
     `progress` is called with the number of bootstrap runs that are done, and the number of all.
     """
     run, preparation = split_settings(settings)
-    dataset = as_dataset(data, preparation)
     if checkpoint is None:
-        return carry_out(run, dataset, preparation, callbacks, progress)
-    describe = partial(heading, run, preparation, data)
-    keeper = Checkpoint(checkpoint, dataset, describe, run.checkpoint_interval, keep_checkpoint)
-    keeper.refuse_to_replace()
-    return carry_out(run, dataset, preparation, callbacks, progress, keeper)
+        return carry_out(run, as_dataset(data, preparation), preparation, callbacks, progress)
+    with claimed(checkpoint):
+        dataset, describe = as_dataset(data, preparation), partial(heading, run, preparation, data)
+        keeper = Checkpoint(checkpoint, dataset, describe, run.checkpoint_interval, keep_checkpoint)
+        if not overwrite:
+            keeper.refuse_to_replace()
+        return carry_out(run, dataset, preparation, callbacks, progress, keeper)
 
 
 def resume(
@@ -70,17 +72,26 @@ def resume(
     `data` is needed unless the run read a file that is still in its place. `settings` may change the
     workers and the limits, and give again the parts that were Python objects.
     """
-    stored = read_checkpoint(folder)
-    run, preparation = same_run(stored["settings"], settings), stored["preparation"]
-    source = stored["source"] if data is None else data
+    with claimed(folder):
+        stored = read_checkpoint(folder)
+        run, preparation = same_run(stored["settings"], settings), stored["preparation"]
+        source = stored["source"] if data is None else data
+        dataset = _same_table(source, preparation, stored["data"])
+        planned = run.model_copy(update=looser_limits(stored["settings"], than=run.describe()))
+        describe = partial(heading, planned, preparation, source)
+        checkpoint = Checkpoint(folder, dataset, describe, run.checkpoint_interval, keep_checkpoint, stored)
+        return carry_out(run, dataset, preparation, callbacks, progress, checkpoint)
+
+
+def _same_table(source: Dataset | Source | None, preparation: dict[str, Any], digest: str) -> Dataset:
     if source is None:
         raise InputError("This run did not read a file. Give its table again: resume(folder, data=table).")
     dataset = source if isinstance(source, Dataset) else as_dataset(source, preparation)
-    if fingerprint(dataset) != stored["data"]:
-        raise InputError("The data has changed since the checkpoint was written, so the run cannot resume.")
-    describe = partial(heading, run, preparation, source)
-    checkpoint = Checkpoint(folder, dataset, describe, run.checkpoint_interval, keep_checkpoint, stored)
-    return carry_out(run, dataset, preparation, callbacks, progress, checkpoint)
+    if fingerprint(dataset) == digest:
+        return dataset
+    if preparation.get("discrete") and set(dataset.kinds.values()) != {"categorical"} and dataset is source:
+        raise InputError("This run took all columns as categories. Give it Dataset(..., discrete=True).")
+    raise InputError("The data has changed since the checkpoint was written, so the run cannot resume.")
 
 
 def score(data: Dataset | Source, dag: "networkx.DiGraph | Iterable[Arc]", **settings: Any) -> float:
@@ -94,11 +105,7 @@ def score(data: Dataset | Source, dag: "networkx.DiGraph | Iterable[Arc]", **set
 
 def score_graph(run: Run, dataset: Dataset, arcs: Iterable[Arc]) -> float:
     parents = encode_dag(Names(dataset.names), arcs)
-    if not dataset.complete:
-        from evo_bn.uncertainty.structural_em import completed
-
-        dataset = completed(run, dataset, np.random.default_rng(run.seed))
-    return Scorer(run.score.on(dataset), run.cache_megabytes).total(parents)
+    return Scorer(run.score.on(completed_table(run, dataset)), run.cache_megabytes).total(parents)
 
 
 def _arcs(dag: Any) -> list[Arc]:

@@ -1,12 +1,16 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and having a folder to oneself."""
 
+import os
+import secrets
 import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from evo_bn.errors import InputError
+
+_CLAIMED: ContextVar[Path | None] = ContextVar("claimed", default=None)
 
 
 @contextmanager
@@ -19,11 +23,62 @@ def atomic(path: str | Path) -> Iterator[Path]:
             return
         real = target.resolve()
         real.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".evo-bn-", dir=real.parent) as folder:
-            temporary = Path(folder) / target.name
-            yield temporary
-            if real.is_file():
-                shutil.copymode(real, temporary)
-            temporary.replace(real)
+        with staging(real.parent, private=real.is_file()) as folder:
+            yield (temporary := folder / target.name)
+            move_onto(temporary, real)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def staging(folder: Path, private: bool) -> Iterator[Path]:
+    """A temporary folder within `folder`. On Windows, files made in one of `tempfile` would stay private.
+
+    `private` hides, from other users, files that are to replace ones whose mode may be stricter.
+    """
+    (inner := folder / f".evo-bn-{secrets.token_hex(6)}").mkdir()
+    try:
+        if private:
+            _if_possible(lambda: inner.chmod(inner.stat().st_mode & ~0o077))
+        yield inner
+    finally:
+        shutil.rmtree(inner, ignore_errors=True)
+
+
+def move_onto(staged: Path, target: Path) -> None:
+    """A file that replaces another takes over its mode."""
+    if target.is_file():
+        _if_possible(lambda: shutil.copymode(target, staged))
+    staged.replace(target)
+
+
+@contextmanager
+def claimed(folder: str | os.PathLike[str]) -> Iterator[None]:
+    """Refuse other runs this folder while the block lasts. A killed process loses its claim at once.
+
+    Leaves no trace, and does nothing where no lock can be made.
+    """
+    from filelock import FileLock, Timeout
+
+    real = Path(os.path.realpath(Path(folder).expanduser()))
+    if _CLAIMED.get() == real:
+        yield
+        return
+    with ExitStack() as undo:
+        undo.callback(_CLAIMED.reset, _CLAIMED.set(real))
+        try:
+            for absent in reversed([path for path in (real, *real.parents) if not path.exists()]):
+                absent.mkdir(exist_ok=True)
+                undo.callback(_if_possible, absent.rmdir)
+            undo.enter_context(FileLock(lock := real / ".evo-bn.lock", blocking=False))
+            undo.callback(_if_possible, lock.unlink)
+        except Timeout:
+            raise InputError(f"Another run is using {folder}. Choose another folder, or wait.") from None
+        except (OSError, NotImplementedError):
+            pass
+        yield
+
+
+def _if_possible(act: Callable[[], None]) -> None:
+    with suppress(OSError):
+        act()

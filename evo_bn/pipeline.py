@@ -1,7 +1,10 @@
 """From checked settings and a prepared table to a result."""
 
+import json
 import os
 from collections.abc import Sequence
+from copy import copy
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +16,14 @@ from evo_bn.data.read.table import Source
 from evo_bn.errors import InputError, unknown
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.operators.core.problem import Problem
+from evo_bn.results import record
 from evo_bn.results.result import Result
 from evo_bn.search.algorithm import Found
 from evo_bn.search.callbacks import CALLBACKS
 from evo_bn.search.checkpoint import Checkpoint
 from evo_bn.search.launch import pattern_of, search
 from evo_bn.search.monitor import INTERRUPTED, Monitor
+from evo_bn.search.resuming import looser_limits
 from evo_bn.search.settings import Run
 from evo_bn.uncertainty.bootstrap import Progress, bootstrap, describe
 
@@ -44,6 +49,64 @@ def carry_out(
     monitor = run.monitor()
     monitor.callbacks = [given if callable(given) else CALLBACKS.make(given) for given in callbacks]
     monitor.checkpoint = checkpoint
+    stored, settings = checkpoint.stored if checkpoint else {}, run.describe() | preparation
+    # A resumed run that stops at a tighter limit than it began with has only paused.
+    planned = looser_limits(stored.get("settings", settings), than=settings)
+    pauses = {INTERRUPTED, *planned}
+    result = _best_search(run, dataset, monitor, stored, pauses)
+    result.settings = settings
+    if checkpoint:
+        checkpoint.hold(found=cache(partial(_as_json, copy(result))), seconds=lambda: monitor.seconds)
+    if run.bootstrap:
+        clock = Monitor(run.time_limit, started=monitor.started, checkpoint=checkpoint)
+        _add_strengths(result, run.model_copy(update=planned), dataset, clock, progress)
+    result.unfinished = result.stop_reason in pauses
+    if checkpoint and result.unfinished:
+        checkpoint.write()
+        if checkpoint.failure:
+            result.notes += (f"{checkpoint.failure} A resumed run will have to repeat some of this one.",)
+    elif checkpoint:
+        checkpoint.release()
+    return result
+
+
+def _best_search(
+    run: Run, dataset: Dataset, monitor: Monitor, stored: dict[str, Any], pauses: set[str]
+) -> Result:
+    """What the checkpoint's search found stands if that had ended, or if the new one gets less far."""
+    if (earlier := stored.get("found")) is None:
+        return _new_search(run, dataset, monitor)
+    if earlier["stop_reason"] not in {INTERRUPTED, *looser_limits(run.describe(), than=earlier["settings"])}:
+        result = _recalled(run, dataset, earlier)
+        monitor.started += monitor.seconds - stored["seconds"]
+        return result
+    result = _new_search(run, dataset, monitor)
+    if result.stop_reason in {*pauses, "time_limit"} and result.score < earlier["score"]:
+        return _recalled(run, dataset, earlier | {"stop_reason": result.stop_reason})
+    return result
+
+
+def _as_json(result: Result) -> dict[str, Any]:
+    return json.loads(record.to_text(result, None, ()))
+
+
+def _recalled(run: Run, dataset: Dataset, found: dict[str, Any]) -> Result:
+    result = record.restore(found, Result)
+    its_limits = {name: found["settings"][name] for name in ("time_limit", "max_local_scores")}
+    result.dataset = completed_table(run.model_copy(update=its_limits), dataset)
+    return result
+
+
+def completed_table(run: Run, dataset: Dataset) -> Dataset:
+    """With its missing cells drawn, as the run's search draws them."""
+    if dataset.complete:
+        return dataset
+    from evo_bn.uncertainty.structural_em import completed
+
+    return completed(run, dataset, np.random.default_rng(run.seed))
+
+
+def _new_search(run: Run, dataset: Dataset, monitor: Monitor) -> Result:
     problem, found = _search(run, dataset, monitor, np.random.default_rng(run.seed))
     names, scorer = problem.names, problem.scorer
     result = Result(
@@ -53,17 +116,11 @@ def carry_out(
         cpdag=Cpdag.from_pdag(names, pattern_of(problem, found)),
         stop_reason=monitor.stop_reason or "finished",
         notes=(*dataset.notes, *found.notes),
-        settings=run.describe() | preparation,
+        settings={},
         logbook=monitor.logbook,
         runners_up=[(scorer.total(dag), names.arcs(dag)) for dag in found.runners_up],
     )
     result.rows = dataset.rows  # a completed table may repeat rows that had counts
-    if run.bootstrap:
-        _add_strengths(result, run, dataset, problem, monitor, progress)
-    if checkpoint and result.stop_reason == INTERRUPTED:
-        checkpoint.write()
-    elif checkpoint:
-        checkpoint.release()
     return result
 
 
@@ -76,15 +133,15 @@ def _search(run: Run, dataset: Dataset, monitor: Monitor, rng: np.random.Generat
 
 
 def _add_strengths(
-    result: Result, run: Run, dataset: Dataset, problem: Problem, searched: Monitor, progress: Progress | None
+    result: Result, run: Run, dataset: Dataset, monitor: Monitor, progress: Progress | None
 ) -> None:
-    monitor = Monitor(run.time_limit, started=searched.started)
-    if searched.stop_reason == INTERRUPTED:
+    if result.stop_reason == INTERRUPTED:
         monitor.stop(INTERRUPTED)
     votes = bootstrap(run, dataset, _search, monitor, progress)
     result.stop_reason = monitor.stop_reason or result.stop_reason
     result.notes += (describe(run, votes, monitor.stop_reason),)
     if votes.runs:
+        problem = run.problem(result.dataset or dataset)
         result.strength_rows = votes.strengths(problem)
         result.averaged_arcs = problem.names.arcs(votes.averaged(problem))
 

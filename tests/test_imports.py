@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import networkx as nx
 import pytest
 
 import evo_bn
@@ -30,8 +31,13 @@ LAYERS = [
     "__main__",
 ]
 LEVELS = {part: level for level, layer in enumerate(LAYERS) for part in layer.split()}
-PARTS = sorted(path for path in (ROOT / "evo_bn").glob("[!.]*") if path.stem not in ("__pycache__", "py"))
-PARTS += [ROOT / "operators"]
+FILES = {
+    ".".join(("evo_bn", *file.relative_to(ROOT).with_suffix("").parts))
+    .replace("evo_bn.evo_bn", "evo_bn")
+    .removesuffix(".__init__"): file
+    for folder in ("evo_bn", "operators")
+    for file in sorted((ROOT / folder).rglob("*.py"))
+}
 
 
 def names_used(source):
@@ -47,17 +53,37 @@ def names_used(source):
                 yield f"evo_bn.{node.attr}"
 
 
-def parts_used(file):
-    names = names_used(file.read_text(encoding="utf-8"))
-    members = {name.split(".")[1] for name in names if name.startswith("evo_bn.")}
-    return {evo_bn._HOMES.get(member, member).split(".")[0] for member in members - {"__version__"}}
+def module_of(name):
+    if home := evo_bn._HOMES.get(name.split(".")[1]):
+        name = name if ".".join(name.split(".")[:2]) in FILES else f"evo_bn.{home}"
+    while name not in FILES:
+        name = name.rpartition(".")[0]
+    return name
 
 
-@pytest.mark.parametrize("part", PARTS, ids=lambda path: path.stem)
-def test_imports_run_one_way(part):
-    allowed = {part.stem, *(other for other, level in LEVELS.items() if level < LEVELS[part.stem])}
-    files = [part] if part.is_file() else part.resolve().rglob("*.py")
-    assert [(file.name, used) for file in files for used in parts_used(file) - allowed] == []
+def part_of(module):
+    return [*module.split("."), "__init__"][1]
+
+
+@pytest.fixture(scope="module")
+def imports():
+    """An arc for every import between two files, also one within a function or for types only."""
+    return nx.DiGraph(
+        (module, module_of(name))
+        for module, file in FILES.items()
+        for name in names_used(file.read_text(encoding="utf-8"))
+        if name.startswith("evo_bn.") and name != "evo_bn.__version__"
+    )
+
+
+def test_imports_run_one_way_between_folders(imports):
+    crossing = [(user, used) for user, used in imports.edges if part_of(user) != part_of(used)]
+    assert len(crossing) > 100
+    assert [(user, used) for user, used in crossing if LEVELS[part_of(used)] >= LEVELS[part_of(user)]] == []
+
+
+def test_no_files_import_each_other_in_a_circle(imports):
+    assert [sorted(files) for files in nx.strongly_connected_components(imports) if len(files) > 1] == []
 
 
 def test_the_command_line_starts_without_heavy_libraries():

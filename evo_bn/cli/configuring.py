@@ -33,7 +33,7 @@ def gather(defaults: Given, config: Path | None, flagged: Given, assignments: Se
             settings[key] = {"name": Run.model_fields[key].default} | settings[key]
     if isinstance(settings.get("start"), str):
         settings["start"] = [list(arc) for arc in read_graph(settings["start"]).arcs]
-    for key in settings.keys() & {"data", "out", "checkpoint"}:
+    for key in settings.keys() & {"data", "out", "checkpoint", "overwrite"}:
         raise InputError(f"{key!r} is no setting: the table and the folder are named on the command line.")
     for key in settings.keys() & {"keep_checkpoint", "progress"}:
         raise InputError(f"{key!r} is no setting: it is for calls from Python.")

@@ -84,7 +84,7 @@ def compare(
     from evo_bn.results.graph_files import read_graph
 
     check_new(out, overwrite)
-    ours, theirs = read_graph(learned), read_graph(reference)
+    ours, theirs = read_graph(learned, needs_dag=False), read_graph(reference, needs_dag=False)
     with compile_notice():
         found, truth = _classes(ours, theirs)
     difference = distance(found, truth)
@@ -102,7 +102,6 @@ def compare(
 def _classes(ours: "Graph", theirs: "Graph") -> list["Cpdag"]:
     """An edge list takes its variables from the other graph."""
     from evo_bn.data.labels import listed
-    from evo_bn.graph.cpdag import Cpdag
 
     if not (nodes := ours.nodes or theirs.nodes):
         ours_named = {name for arc in ours.arcs for name in arc}
@@ -114,4 +113,4 @@ def _classes(ours: "Graph", theirs: "Graph") -> list["Cpdag"]:
         if alone := ours_named ^ theirs_named:
             note(f"Named in only one of the edge lists: {listed(sorted(alone, key=str))}.")
     graphs = ours.spelt_as(nodes), theirs.spelt_as(nodes)
-    return [Cpdag.from_arcs(graph.nodes or nodes, graph.arcs) for graph in graphs]
+    return [graph.cpdag(nodes) for graph in graphs]

@@ -1,6 +1,8 @@
 """The commands that run a search."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +13,7 @@ from evo_bn.cli.console import note, say
 from evo_bn.cli.flags import ALL, RESOURCES, SEARCH, with_flags
 from evo_bn.cli.options import Assignments, Config, Data, Overwrite, Plugins
 from evo_bn.errors import InputError
+from evo_bn.files import claimed
 
 if TYPE_CHECKING:
     from evo_bn.graph.cpdag import Cpdag
@@ -33,17 +36,17 @@ def learn(
     """Learn a network from a table."""
     from evo_bn.cli.configuring import command_for, gather
     from evo_bn.cli.plugins import plugged_in
-    from evo_bn.search.checkpoint import FILE_NAME
 
     data, out = data.expanduser(), out.expanduser()
-    _check_folder(out, overwrite, data)
-    with plugged_in(plugins):
-        settings = gather({}, config, flagged, assignments)
-        if overwrite:
-            (out / FILE_NAME).unlink(missing_ok=True)
-        result = _search(evo_bn.learn, data, checkpoint=out, keep_checkpoint=True, **settings)
-    result.command = command_for(data, out, settings, plugins or ())
-    _deliver(result, data, out, overwrite)
+    with claimed(out):
+        _check_folder(out, overwrite, data)
+        with plugged_in(plugins):
+            settings = gather({}, config, flagged, assignments)
+            result = _search(
+                evo_bn.learn, data, checkpoint=out, keep_checkpoint=True, overwrite=overwrite, **settings
+            )
+        result.command = command_for(data, out, settings, plugins or ())
+        _deliver(result, data, out, overwrite)
 
 
 @with_flags(*RESOURCES)
@@ -61,16 +64,21 @@ def resume(
     from evo_bn.search.checkpoint import read_checkpoint
 
     folder = folder.expanduser()
-    if not (source := read_checkpoint(folder)["source"]) and data is None:
-        raise InputError("This run did not read a file. Name its table with --data FILE.")
-    data = data or Path(source)
-    holds_best_so_far = (folder / FILE_NAME).exists()
-    check_folder(folder, holds_best_so_far)
-    with plugged_in(plugins):
-        result = _search(evo_bn.resume, folder, data=data, keep_checkpoint=True, **flagged)
-    settings = {name: value for name, value in result.settings.items() if value not in (None, [])}
-    result.command = command_for(data, folder, settings, plugins or ())
-    _deliver(result, data, folder, holds_best_so_far)
+    with claimed(folder):
+        if not (source := read_checkpoint(folder)["source"]) and data is None:
+            raise InputError("This run did not read a file. Name its table with --data FILE.")
+        data = data or Path(source)
+        holds_best_so_far = (folder / FILE_NAME).exists()
+        check_folder(folder, holds_best_so_far)
+        with plugged_in(plugins):
+            result = _search(evo_bn.resume, folder, data=data, keep_checkpoint=True, **flagged)
+        settings = {name: value for name, value in result.settings.items() if value not in (None, [])}
+        result.command = command_for(data, folder, settings, plugins or ())
+        if result.unfinished and _holds_more(folder, result):
+            note(f"The result in {folder} had got further than this one, so it stays.")
+            _invite_to_resume(result, folder)
+        else:
+            _deliver(result, data, folder, holds_best_so_far)
 
 
 @with_flags(*SEARCH)
@@ -84,19 +92,20 @@ def demo(
     from evo_bn.cli.summary import describe_distance, describe_result
     from evo_bn.network.formats.files import BUNDLED
 
-    if out:
-        _check_folder(out := out.expanduser(), overwrite)
-    alarm = evo_bn.Network.load(BUNDLED["alarm"])
-    note(f"Learning from {rows:,} rows sampled from ALARM, a network for monitoring patients.")
-    result = _search(evo_bn.learn, alarm.sample(rows, flagged.get("seed", 1)), **flagged)
-    truth = evo_bn.Cpdag.from_arcs(alarm.names, alarm.arcs)
-    found = evo_bn.Cpdag.from_arcs(result.nodes, result.arcs)
-    say(*describe_result(result), "", f"Compared with the true network and its {len(alarm.arcs)} edges:")
-    say(*describe_distance(evo_bn.distance(found, truth), found, truth))
-    if out:
-        _write(result, out, overwrite, "ALARM, learned back from a sample", truth)
-    else:
-        note("", "For a picture, add --out DIR. For your own table: evo-bn learn DATA --out DIR")
+    out = out and out.expanduser()
+    with claimed(out) if out else nullcontext():
+        if out:
+            _check_folder(out, overwrite)
+        alarm = evo_bn.Network.load(BUNDLED["alarm"])
+        note(f"Learning from {rows:,} rows sampled from ALARM, a network for monitoring patients.")
+        result = _search(evo_bn.learn, alarm.sample(rows, flagged.get("seed", 1)), **flagged)
+        found, truth = result.cpdag, evo_bn.Cpdag.from_arcs(alarm.names, alarm.arcs)
+        say(*describe_result(result), "", f"Compared with the true network and its {len(alarm.arcs)} edges:")
+        say(*describe_distance(evo_bn.distance(found, truth), found, truth))
+        if out:
+            _write(result, out, overwrite, "ALARM, learned back from a sample", truth)
+        else:
+            note("", "For a picture, add --out DIR. For your own table: evo-bn learn DATA --out DIR")
 
 
 def _check_folder(out: Path, overwrite: bool, data: Path | None = None) -> None:
@@ -131,10 +140,18 @@ def _search(
     return result
 
 
+def _holds_more(folder: Path, result: "Result") -> bool:
+    """A checkpoint can be behind the result beside it, as when its last write failed."""
+    try:
+        held = evo_bn.Result.load(folder)
+    except InputError:
+        return False
+    return held.score > result.score or (held.strengths is not None and result.strengths is None)
+
+
 def _deliver(result: "Result", data: Path, out: Path, overwrite: bool) -> None:
     from evo_bn.cli.summary import describe_result, list_edges
     from evo_bn.search.checkpoint import FILE_NAME
-    from evo_bn.search.monitor import INTERRUPTED
 
     checkpoint = out / FILE_NAME
     # The files come first: a reader such as `head` may close standard output at any time.
@@ -144,19 +161,31 @@ def _deliver(result: "Result", data: Path, out: Path, overwrite: bool) -> None:
         if checkpoint.exists():
             raise InputError(f"{error} The checkpoint is kept. To finish: evo-bn resume {out}") from None
         raise
-    if result.stop_reason != INTERRUPTED:
-        checkpoint.unlink(missing_ok=True)
+    if not result.unfinished:
+        with suppress(OSError):
+            checkpoint.unlink()
     say(*describe_result(result), *list_edges(result))
-    if result.stop_reason == INTERRUPTED:
+    _invite_to_resume(result, out)
+
+
+def _invite_to_resume(result: "Result", out: Path) -> None:
+    from evo_bn.search.checkpoint import FILE_NAME
+    from evo_bn.search.monitor import INTERRUPTED
+
+    if result.unfinished and (out / FILE_NAME).is_file():
         note(f"To go on from here: evo-bn resume {out}")
+    if result.stop_reason == INTERRUPTED:
         raise typer.Exit(_INTERRUPTED_STATUS)
 
 
 def _write(
     result: "Result", out: Path, overwrite: bool, title: str, reference: "Cpdag | None" = None
 ) -> None:
-    from evo_bn.results.folder import REPORT
+    from evo_bn.results.folder import REPORT, held_files
 
+    if not overwrite and (held := held_files(out)):
+        taken, out = out, next(path for n in count(2) if not (path := Path(f"{out.resolve()}-{n}")).exists())
+        note(f"During this run, something else wrote {', '.join(held)} to {taken}.")
     note(*result.save(out, overwrite))
     try:
         evo_bn.write_report(result, out / REPORT, reference, title)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Any
 
 from evo_bn.errors import InputError
 from evo_bn.graph.cpdag import Cpdag
@@ -21,7 +22,9 @@ class Distance:
         return len(self.added) + len(self.deleted) + len(self.inverted)
 
 
-def distance(learned: Cpdag, reference: Cpdag) -> Distance:
+def distance(learned: Any, reference: Any) -> Distance:
+    """Each graph is a `Cpdag`, a `Result`, a `Network` or a `networkx.DiGraph`."""
+    learned, reference = as_cpdag(learned), as_cpdag(reference)
     if unmatched := set(learned.nodes) ^ set(reference.nodes):
         listed = ", ".join(sorted(map(repr, unmatched))[:10])
         raise InputError(f"The graphs have different variables. In only one of them: {listed}.")
@@ -37,6 +40,17 @@ def distance(learned: Cpdag, reference: Cpdag) -> Distance:
         shared_arcs=len(arcs),
         shared_links=len(links),
     )
+
+
+def as_cpdag(graph: Any) -> Cpdag:
+    """A result's class has the directions that its constraints force."""
+    if isinstance(cpdag := getattr(graph, "cpdag", graph), Cpdag):
+        return cpdag
+    if hasattr(graph, "predecessors"):
+        return Cpdag.of(graph)
+    if hasattr(graph, "names") and hasattr(graph, "arcs"):
+        return Cpdag.from_arcs(graph.names, graph.arcs)
+    raise InputError(f"Give a Result, a Network, a Cpdag or a DiGraph, not {type(graph).__name__}.")
 
 
 def _edges(graph: Cpdag) -> dict[frozenset[Hashable], Arc]:

@@ -56,6 +56,7 @@ class Findings:
     strength_rows: Sequence[tuple[Hashable, Hashable, float, float]] | None = None
     averaged_arcs: Sequence[Arc] | None = None
     command: str | None = None  # repeats a run that the command line made
+    unfinished: bool = False  # whether `resume` has more to do; not saved
 
     @property
     def nodes(self) -> tuple[Hashable, ...]:

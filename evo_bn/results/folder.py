@@ -10,6 +10,7 @@ import pandas as pd
 
 from evo_bn.data.writing import write_table
 from evo_bn.errors import InputError
+from evo_bn.files import move_onto, staging
 from evo_bn.network.network import Network
 from evo_bn.results import record
 from evo_bn.results.findings import Findings
@@ -24,10 +25,14 @@ _MOST_NOTES = 2
 MAX_STORED_CELLS = 2**23  # keeps result.json within the size that the network reader accepts
 
 
+def held_files(folder: Path) -> list[str]:
+    return [name for name in FILES if os.path.lexists(folder / name)]
+
+
 def check_folder(folder: Path, overwrite: bool) -> None:
     """Refuse a folder that `save` would refuse, without creating it."""
     with _writing_to(folder):
-        held = [name for name in FILES if os.path.lexists(folder / name)]
+        held = held_files(folder)
         if held and not overwrite:
             raise InputError(
                 f"{folder} already holds {', '.join(held)}. Choose another folder, or replace them with "
@@ -45,17 +50,17 @@ def save(result: Findings, folder: Path, overwrite: bool) -> list[str]:
     check_folder(folder, overwrite)
     with _writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".evo-bn-", dir=folder) as staging:
-            notes = _write(result, Path(staging))
-            _move_in(Path(staging), folder)
+        with staging(folder, private=overwrite) as staged:
+            notes = _write(result, staged)
+            _move_in(staged, folder)
     return notes
 
 
-def _move_in(staging: Path, folder: Path) -> None:
+def _move_in(staged: Path, folder: Path) -> None:
     replaces_a_result = (folder / record.FILE_NAME).exists()
     for name in FILES:
-        if (staging / name).exists():
-            (staging / name).replace(folder / name)
+        if (staged / name).exists():
+            move_onto(staged / name, folder / name)
         elif replaces_a_result:  # What is left of the earlier run would pass for part of this one.
             (folder / name).unlink(missing_ok=True)
 

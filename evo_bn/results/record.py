@@ -103,7 +103,7 @@ def load(source: Path, kind: type[Loaded]) -> Loaded:
         if not isinstance(stored, dict) or "format" not in stored:
             raise InputError("It is not a result.json.")
         check_format(stored["format"], FORMAT)
-        return _restore(_Record.model_validate(stored), kind)
+        return restore(stored, kind)
     except InputError as error:
         cause = str(error)
     except ValidationError as error:
@@ -116,7 +116,8 @@ def load(source: Path, kind: type[Loaded]) -> Loaded:
     raise InputError(f"Cannot read the result {path}. {cause}")
 
 
-def _restore(record: _Record, kind: type[Loaded]) -> Loaded:
+def restore(stored: dict[str, Any], kind: type[Loaded]) -> Loaded:
+    record = _Record.model_validate(stored)
     _check(record)
     columns = {
         name: [math.nan if v is None else v for v in values] for name, values in record.history.items()

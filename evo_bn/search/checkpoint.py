@@ -2,29 +2,36 @@
 
 import hashlib
 import json
+import logging
+import math
 import os
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
+
+import numpy as np
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
 from evo_bn.files import atomic
 from evo_bn.versions import check_format
 
-if TYPE_CHECKING:
-    from evo_bn.search.evolution.snapshot import Snapshot
-
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "checkpoint.json"
 _FIRST_WRITE = 1.0  # seconds
 _REST = 20  # the run goes on for at least this many times as long as a write took
+_AT_RISK = 0.02  # the share of a young run's time that its bootstrap may lose
+
+
+class Storable(Protocol):
+    def to_json(self) -> Any: ...
 
 
 class Checkpoint:
-    """Holds the run as it was after its last whole generation, and writes that at intervals.
+    """Holds how far a run has got, and writes that at intervals. A write that fails does not end the run.
 
     `describe` gives the run's settings and source as JSON values. `stored` is the file to go on from.
     """
@@ -40,43 +47,61 @@ class Checkpoint:
     ) -> None:
         self._path = Path(folder).expanduser().absolute() / FILE_NAME
         self._dataset, self._describe, self._interval = dataset, describe, interval
-        self._keep, self.stored = keep, stored
-        self._due = time.monotonic() + min(interval, _FIRST_WRITE)
-        self._snapshots: Sequence[Snapshot] = ()
-        self._history: Sequence[Any] = ()
-        self._rows = 0
+        self._keep, self.stored = keep, stored or {}
+        self.failure: str | None = None  # of the last write
+        self._parts: dict[str, Callable[[], Any]] = {}
+        self._started, self._written = time.monotonic(), -math.inf
+        self._rested = self._started + min(interval, _FIRST_WRITE)
         if self._path.parent.is_file():
             raise InputError(f"The checkpoint needs a folder, but {folder} is a file.")
 
     def refuse_to_replace(self) -> None:
         if self._path.exists():
             raise InputError(
-                f"{self._path.parent} holds an unfinished run. Resume it, or delete {FILE_NAME}."
+                f"{self._path.parent} holds an unfinished run. Resume it, or replace it with overwrite=True."
             )
 
-    def offer(self, snapshots: Sequence["Snapshot"], history: Sequence[Any]) -> None:
-        self._snapshots, self._history, self._rows = snapshots, history, len(history)
-        if (started := time.monotonic()) >= self._due:
+    def hold(self, **parts: Callable[[], Any]) -> None:
+        """Each part gives the JSON values for its key, when the file is written."""
+        self._parts |= parts
+
+    def offer(self, snapshots: Sequence[Storable], history: Sequence[Any]) -> None:
+        """A search after a whole generation. One that offers nothing, such as a baseline, starts again."""
+        rows = len(history)
+        self.hold(history=lambda: history[:rows], snapshots=lambda: [part.to_json() for part in snapshots])
+        self._write_after(self._interval)
+
+    def offer_votes(self, votes: Storable) -> None:
+        self.hold(votes=votes.to_json)
+        self._write_after(min(self._interval, _AT_RISK * (time.monotonic() - self._started)))
+
+    def _write_after(self, seconds: float) -> None:
+        if (started := time.monotonic()) >= max(self._rested, self._written + seconds):
             self.write()
-            now = time.monotonic()
-            self._due = now + self._interval + _REST * (now - started)
+            self._written = time.monotonic()
+            self._rested = self._written + _REST * (self._written - started)
 
     def write(self) -> None:
-        """A search that offers nothing, such as a baseline, will resume from its start."""
-        contents = self._heading | {
-            "history": self._history[: self._rows],
-            "snapshots": [snapshot.to_json() for snapshot in self._snapshots],
-        }
-        body = json.dumps(contents)
-        with atomic(self._path) as temporary, temporary.open("w", encoding="utf-8") as file:
-            file.write(f'{{"format": {FORMAT}, "sha256": "{_digest(body)}", "run": {body}}}\n')
-            file.flush()
-            os.fsync(file.fileno())
+        parts = {key: part() for key, part in self._parts.items()}
+        body = json.dumps({"history": [], "snapshots": []} | self.stored | self._heading | parts)
+        try:
+            with atomic(self._path) as temporary, temporary.open("w", encoding="utf-8") as file:
+                file.write(f'{{"format": {FORMAT}, "sha256": "{_digest(body)}", "run": {body}}}\n')
+                file.flush()
+                os.fsync(file.fileno())
+            self.failure = None
+        except InputError as error:
+            if not self.failure:
+                logging.getLogger(__name__).warning("%s The run goes on, and will try again.", error)
+            self.failure = str(error)
 
     def release(self) -> None:
-        """The run has ended, so the file goes unless it is to be kept."""
+        """The run has ended, so the file goes. One that is to be kept is brought up to date."""
         if not self._keep:
-            self._path.unlink(missing_ok=True)
+            with suppress(OSError):
+                self._path.unlink()
+        elif os.path.lexists(self._path):
+            self.write()
 
     @cached_property
     def _heading(self) -> dict[str, Any]:
@@ -89,7 +114,7 @@ def read_checkpoint(folder: str | os.PathLike[str]) -> dict[str, Any]:
         stored = json.loads(path.read_bytes())
         check_format(stored["format"], FORMAT, str(path))
         if _digest(json.dumps(stored["run"])) == stored["sha256"]:
-            return stored["run"]
+            return _from_format_1(stored["run"]) if stored["format"] == 1 else stored["run"]
     except InputError:
         raise
     except FileNotFoundError:
@@ -103,11 +128,20 @@ def read_checkpoint(folder: str | os.PathLike[str]) -> dict[str, Any]:
     raise InputError(f"The checkpoint {path} is damaged.")
 
 
+def _from_format_1(run: dict[str, Any]) -> dict[str, Any]:
+    """Numbers were binned, and no states had an order."""
+    return run | {"preparation": run["preparation"] | {"discrete": True}}
+
+
 def fingerprint(dataset: Dataset) -> str:
     digest = hashlib.sha256(json.dumps([dataset.names, dataset.states]).encode())
     digest.update(dataset.codes.data)
-    if dataset.weights is not None:
-        digest.update(dataset.weights.data)
+    if set(dataset.kinds.values()) != {"categorical"}:  # Format 1 knew no other kind.
+        digest.update(" ".join(dataset.kinds.values()).encode())
+    numbers = (values for _, values in sorted(dataset.numbers.items()))
+    for values in (dataset.weights, *numbers, dataset.groups, dataset.intervened):
+        if values is not None:
+            digest.update(np.ascontiguousarray(values).data)
     return digest.hexdigest()
 
 

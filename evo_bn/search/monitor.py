@@ -4,12 +4,13 @@ import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from deap.tools import Logbook
 
 from evo_bn.parallel.pool import HALT
+from evo_bn.search.checkpoint import Checkpoint
 
 INTERRUPTED = "interrupted"
 CUT_SHORT = (INTERRUPTED, "time_limit")
@@ -40,21 +41,13 @@ class Budget(NamedTuple):
         return "time_limit" if time.time() >= self.deadline else None
 
 
-class Keeper(Protocol):
-    """What a search needs of a checkpoint."""
-
-    stored: dict[str, Any] | None
-
-    def offer(self, snapshots: Sequence[Any], history: Sequence[Any]) -> None: ...
-
-
 @dataclass
 class Monitor:
     time_limit: float | None = None
     target_score: float | None = None
     max_local_scores: int | None = None
     callbacks: Sequence[Callback] = ()
-    checkpoint: Keeper | None = None
+    checkpoint: Checkpoint | None = None
 
     best: float = -math.inf
     children: int = 0

@@ -1,23 +1,17 @@
-"""Which settings a resumed run may change."""
+"""Which settings a resumed run may change, and what follows from that."""
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from evo_bn.errors import InputError
 from evo_bn.parallel.workers import is_address
 from evo_bn.search.settings import Run
 
+_LIMITS = ("time_limit", "target_score", "max_local_scores")  # Each is a reason to stop, too.
 # These decide where a run works and when it stops, but not the way that it takes.
-_FREE = {
-    "jobs",
-    "backend",
-    "cache_megabytes",
-    "checkpoint_interval",
-    "time_limit",
-    "target_score",
-    "max_local_scores",
-}
+_FREE = {"jobs", "backend", "cache_megabytes", "checkpoint_interval", *_LIMITS}
 
 
 def same_run(stored: dict[str, Any], given: dict[str, Any]) -> Run:
@@ -35,6 +29,15 @@ def same_run(stored: dict[str, Any], given: dict[str, Any]) -> Run:
         if _without_addresses(described[name]) != _without_addresses(stored.get(name)):
             raise InputError(f"A resumed run cannot change {name!r}, which was {stored.get(name)}.")
     return run
+
+
+def looser_limits(settings: Mapping[str, Any], than: Mapping[str, Any]) -> dict[str, Any]:
+    """The limits with which `settings` would let a run go further."""
+    return {
+        name: settings[name]
+        for name in _LIMITS
+        if than[name] is not None and (settings[name] is None or settings[name] > than[name])
+    }
 
 
 def _without_addresses(value: Any) -> str:

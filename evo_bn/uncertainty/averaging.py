@@ -1,6 +1,7 @@
 """From the classes of many runs to edge strengths and one averaged network."""
 
 from collections.abc import Hashable
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,11 +18,30 @@ class Votes:
     """Whole counts, so that the order in which runs finish does not matter."""
 
     def __init__(self, variables: int) -> None:
-        self.runs = 0
+        self.voters: set[int] = set()  # the numbers of the runs
         self._arcs, self._links = np.zeros((2, variables, variables), np.int32)  # [child, parent]
 
-    def add(self, pattern: Pdag) -> None:
-        self.runs += 1
+    @classmethod
+    def from_json(cls, variables: int, stored: dict[str, Any]) -> Self:
+        votes = cls(variables)
+        votes.voters.update(stored["voters"])
+        for counts, cells in ((votes._arcs, stored["arcs"]), (votes._links, stored["links"])):
+            for child, parent, count in cells:
+                counts[child, parent] = count
+        return votes
+
+    def to_json(self) -> dict[str, Any]:
+        arcs, links = (
+            np.c_[np.argwhere(kind), kind[kind > 0]].tolist() for kind in (self._arcs, self._links)
+        )
+        return {"voters": sorted(self.voters), "arcs": arcs, "links": links}
+
+    @property
+    def runs(self) -> int:
+        return len(self.voters)
+
+    def add(self, pattern: Pdag, voter: int | None = None) -> None:
+        self.voters.add(self.runs if voter is None else voter)
         self._arcs += to_flags(pattern.parents, len(self._arcs))
         self._links += to_flags(pattern.links, len(self._links))
 

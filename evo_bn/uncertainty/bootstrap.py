@@ -27,9 +27,15 @@ _MOST_HYPERGEOMETRIC = 10**9  # NumPy's limit
 def bootstrap(
     run: Run, dataset: Dataset, search: Search, monitor: Monitor, progress: Progress | None
 ) -> Votes:
-    """The votes of the replicates that finish. If some do not, `monitor.stop_reason` says why."""
-    votes = Votes(len(dataset.names))
-    if monitor.stopped():
+    """The votes of the replicates that finish. If some do not, `monitor.stop_reason` says why.
+
+    Those that the monitor's checkpoint holds are not run again.
+    """
+    variables, checkpoint = len(dataset.names), monitor.checkpoint
+    stored = checkpoint and checkpoint.stored.get("votes")
+    votes = Votes.from_json(variables, stored) if stored else Votes(variables)
+    waiting = [index for index in range(run.bootstrap) if index not in votes.voters]
+    if not waiting or monitor.stopped():
         return votes
     alone = run.model_copy(
         update={
@@ -41,11 +47,13 @@ def bootstrap(
     )
     replicate = partial(_replicate, alone, dataset, search, monitor.deadline)
     if progress:
-        progress(0, run.bootstrap)
+        progress(votes.runs, run.bootstrap)
     with run.workers(dataset) as workers, interruptible(monitor, workers):
-        for _, pattern in workers.as_finished(replicate, range(run.bootstrap)):
+        for place, pattern in workers.as_finished(replicate, waiting):
             if pattern is not None:
-                votes.add(pattern)
+                votes.add(pattern, waiting[place])
+                if checkpoint:
+                    checkpoint.offer_votes(votes)
                 if progress:
                     progress(votes.runs, run.bootstrap)
             if votes.runs < run.bootstrap and monitor.stopped():

@@ -47,6 +47,42 @@ def test_compare_counts_each_kind_of_difference(run):
     assert "different variables" in run("compare asia alarm", status=2).err
 
 
+def test_compare_keeps_the_directions_that_constraints_force(run):
+    rows = Network.load("asia").sample(2000, 1)[["smoke", "bronc", "lung"]]
+    tiers = [["smoke"], ["bronc", "lung"]]
+    ours, theirs = (
+        evo_bn.learn(rows, tiers=tiers),
+        evo_bn.learn(rows, tiers=tiers, forbidden=[("smoke", "lung")]),
+    )
+    free = evo_bn.learn(rows)
+    for name, result in {"ours": ours, "theirs": theirs, "free": free}.items():
+        result.save(name)
+    assert (evo_bn.distance(ours, theirs).shared_arcs, evo_bn.distance(ours, theirs).inverted) == (1, ())
+    assert len(evo_bn.distance(ours, free).inverted) == 2
+    for name, other in {"theirs": theirs, "free": free}.items():
+        expected = evo_bn.distance(ours, other)
+        for line in (f"ours {name}", f"ours/cpdag.csv {name}", f"ours {name}/cpdag.csv"):
+            found = json.loads(run(f"compare {line} --json").out)
+            assert (found["hamming"], found["shared_arcs"]) == (expected.hamming, expected.shared_arcs)
+    assert "fixed direction" in run("score asia.csv free/cpdag.csv", status=2).err
+
+
+def test_distance_takes_networks_and_digraphs():
+    asia = Network.load("asia")
+    assert evo_bn.distance(asia, asia.dag).shared_arcs == 5
+    with pytest.raises(evo_bn.InputError, match="not list"):
+        evo_bn.distance(list(asia.arcs), asia)
+
+
+@pytest.mark.parametrize("line", ["compare {0} {0}", "sample {0} --rows 1 --seed 1"])
+def test_a_folder_with_a_bundled_network_s_name_is_announced(run, caplog, line):
+    evo_bn.learn("asia.csv", algorithm="hc").save("alarm")
+    run(line.format("./alarm"))
+    assert not caplog.text
+    run(line.format("alarm"))
+    assert f"your own {Path('alarm').absolute()}, not the bundled" in caplog.text
+
+
 def test_an_edge_list_may_be_typed_loosely(run):
     Path("clean.csv").write_text("from,to\nsmoke,lung\nlung,either\n")
     Path("loose.csv").write_text("My arcs\n\nTo;From;Why\nLung; SMOKE;known\neither;lung;\n", "utf-16")

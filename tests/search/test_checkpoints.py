@@ -126,7 +126,7 @@ def test_refusals_keep_the_checkpoint(ep, table, tmp_path):
         (text[:-100], {}, "damaged"),
         (text.replace('"parents": [[', '"parents": [[9'), {}, "damaged"),
         ("[]", {}, "damaged"),
-        (text.replace('"format": 1', '"format": 2'), {}, "later release"),
+        (text.replace('"format": 2', '"format": 3', 1), {}, "later release"),
     ]:
         file.write_text(contents)
         with pytest.raises(evo_bn.InputError, match=message):

@@ -148,8 +148,8 @@ def test_every_back_end_gives_the_same_strengths(asia, backend, monkeypatch):
 def test_ctrl_c_keeps_the_replicates_that_are_done(asia, monkeypatch, tmp_path):
     five, add = evo_bn.learn(asia, algorithm="hc", bootstrap=5), Votes.add
 
-    def add_and_interrupt(votes, pattern):
-        add(votes, pattern)
+    def add_and_interrupt(votes, *vote):
+        add(votes, *vote)
         if votes.runs == 5:
             signal.raise_signal(signal.SIGINT)
 

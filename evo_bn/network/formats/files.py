@@ -2,9 +2,10 @@
 
 import gzip
 import json
+import logging
 import zlib
 from collections.abc import Callable, Iterator
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,7 +46,7 @@ FORMATS = {
 
 def load(source: str | PathLike[str], kind: type[Made]) -> Made:
     try:
-        path = _locate(Path(source).expanduser())
+        path = _locate(source)
         return _parse(_read_text(path), _suffix(path), kind)
     except InputError as error:
         raise InputError(f"Cannot read the network {source}. {error}") from None
@@ -70,14 +71,24 @@ def save(network: Model, path: Path) -> list[str]:
     return notes
 
 
-def _locate(path: Path) -> Path:
+def say_if_it_hides_a_bundled_network(own: str | PathLike[str]) -> None:
     """A user's own file or result comes before a bundled network of the same name."""
-    if (path / "result.json").is_file():
-        return path / "result.json"
-    if path.is_file():
-        return path
-    if str(path).lower() in BUNDLED:
-        return BUNDLED[str(path).lower()]
+    if (name := fspath(own)).lower() in BUNDLED:
+        message = "Using your own %s, not the bundled network. To use that, rename yours or work elsewhere."
+        logging.getLogger(__name__).warning(message, Path(name).absolute())
+
+
+def _locate(source: str | PathLike[str]) -> Path:
+    path = Path(source).expanduser()
+    for own in (path / "result.json", path):
+        if own.is_file():
+            say_if_it_hides_a_bundled_network(source)
+            return own
+    if (name := fspath(source).lower()) in BUNDLED:
+        if path.is_dir():
+            message = "Using the bundled network %s: your folder of that name holds no result.json."
+            logging.getLogger(__name__).warning(message, name)
+        return BUNDLED[name]
     if path.is_dir():
         raise InputError("The folder holds no result.json.")
     raise InputError(f"There is no such file. The bundled networks are {', '.join(BUNDLED)}.")
