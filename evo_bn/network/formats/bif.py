@@ -12,10 +12,11 @@ from evo_bn.network.formats.scanning import blocks, excerpt, statements, without
 from evo_bn.network.formats.spelling import Alphabet
 
 # pyAgrum reserves the keywords, and pgmpy takes "table1" anywhere in a name for the start of a table.
+# bnlearn ends a variable's name at a dot or a hyphen.
 _FREE = r"(?!(?:network|variable|probability|property|type|discrete|default|table)$)"
 _IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_.-]*"
 ALPHABET = Alphabet(
-    name=rf"{_FREE}(?!.*(?:table|default)[0-9eE.-]){_IDENTIFIER}",
+    name=rf"{_FREE}(?!.*(?:table|default)[0-9eE])[A-Za-z_][A-Za-z0-9_]*",
     state=rf"{_FREE}(?:{_IDENTIFIER}|-?[0-9]+|[0-9]+[A-DF-Za-df-z_][A-Za-z0-9_]*)",
     ignores_case=True,
     needs_two_states=True,
@@ -27,7 +28,7 @@ _TYPE = re.compile(r"type\s++discrete\s*+\[\s*+(\d{1,9})\s*+\]\s*+\{(.*)\}", re.
 
 
 def read(text: str) -> Draft:
-    draft, families = Draft(), []
+    draft, potentials = Draft(), []
     for heading, body in blocks(without_comments(text, "/", _COMMENT)):
         found = _HEADING.fullmatch(heading)
         if not found:
@@ -37,7 +38,8 @@ def read(text: str) -> Draft:
             name = " ".join(words(subject))
             draft.add_variable(name, _states(name, body))
         elif keyword == "probability":
-            families.append((_family(subject) or [""], body))
+            potentials.append((subject, body))
+    families = [(_family(draft, subject) or [""], body) for subject, body in potentials]
     for (name, *parent_names), _ in families:
         draft.add_parents(name, parent_names)
     shapes = draft.shapes()
@@ -46,10 +48,12 @@ def read(text: str) -> Draft:
     return draft
 
 
-def _family(heading: str) -> list[str]:
+def _family(draft: Draft, heading: str) -> list[str]:
     """The variable, then its parents. JavaBayes writes no bar between them."""
     inside = heading.removeprefix("(").removesuffix(")")
-    return words(inside) if '"' in inside else [name for part in inside.split("|") for name in _names(part)]
+    if '"' in inside:
+        return words(inside)
+    return [name for part in re.split("[|,]", inside) for name in draft.declared(words(part))]
 
 
 def _names(text: str) -> list[str]:

@@ -11,6 +11,8 @@ import pandas as pd
 from evo_bn.errors import InputError, unknown
 from evo_bn.network.checks import checked_labels, table_shapes
 
+_MOST_WORDS = 12  # in a bare name that stands among others
+
 
 @dataclass
 class Draft:
@@ -19,6 +21,7 @@ class Draft:
     states: dict[str, Sequence[str]] = field(default_factory=dict)
     parents: dict[str, Sequence[str]] = field(default_factory=dict)
     tables: dict[str, np.ndarray] = field(default_factory=dict)
+    cuts: dict[str, tuple[float, ...]] = field(default_factory=dict)  # where states are intervals
     legend: str = ""  # what the format cannot hold, for a comment
     notes: list[str] = field(default_factory=list)  # what the user should know about a written file
     _codes: dict[str, dict[str, int]] = field(default_factory=dict)
@@ -37,6 +40,18 @@ class Draft:
         if name in self.parents:
             raise InputError(f"The variable {name!r} has two tables.")
         self.parents[name] = parents
+
+    def declared(self, words: Sequence[str]) -> list[str]:
+        """The names that these words spell, longest first. bnlearn puts no quotes around `M. Work`."""
+        if " ".join(words) in self.states:
+            return [" ".join(words)]
+        names, start = [], 0
+        while start < len(words):
+            ends = range(min(len(words), start + _MOST_WORDS), start, -1)
+            end = next((end for end in ends if " ".join(words[start:end]) in self.states), start + 1)
+            names.append(" ".join(words[start:end]))
+            start = end
+        return names
 
     def codes(self, name: str) -> dict[str, int]:
         """The position of each of a variable's states."""

@@ -1,4 +1,4 @@
-"""A spare state of probability 0 for constant variables, since pyAgrum refuses BIF and NET files without."""
+"""A spare state of probability 0 for constant variables, which GeNIe, bnlearn and pyAgrum need."""
 
 from collections.abc import Collection
 

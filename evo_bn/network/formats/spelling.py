@@ -94,7 +94,19 @@ def restore(draft: Draft, text: str, kind: type[Made]) -> Made:
             f"The 'evo-bn legend' comment cannot be read ({error}). Mend or delete it."
         ) from None
     tables = [draft.tables[name] for name in draft.states]
-    return kind(names, states, parents, tables, recipe and _still_valid(recipe, names, states))
+    if recipe:
+        recipe = _still_valid(recipe, names, states)
+    elif draft.cuts:
+        recipe = _with_cuts(Recipe.for_states(names, states), draft)
+    return kind(names, states, parents, tables, recipe)
+
+
+def _with_cuts(plain: Recipe, draft: Draft) -> Recipe:
+    rules = (
+        replace(rule, reads="numbers", cuts=draft.cuts[name]) if name in draft.cuts else rule
+        for rule, name in zip(plain.rules, draft.states, strict=True)
+    )
+    return Recipe(tuple(rules))
 
 
 def _still_valid(stored: Recipe, names: list[Hashable], states: list[list[Hashable]]) -> Recipe:

@@ -15,7 +15,7 @@ from evo_bn.network.formats.markup import DECLARATION, parse
 from evo_bn.network.formats.spelling import Alphabet
 
 _IDENTIFIER = r"[A-Za-z][A-Za-z0-9_]*"
-ALPHABET = Alphabet(name=_IDENTIFIER, state=_IDENTIFIER)
+ALPHABET = Alphabet(name=_IDENTIFIER, state=_IDENTIFIER, needs_two_states=True)
 # In GeNIe's tables the last parent varies fastest. aGrUM, at least up to 3.3, has the first do so.
 _REVERSING_APP = re.compile(r"aGrUM (?:[0-2]\.|3\.[0-3]\b)")
 
