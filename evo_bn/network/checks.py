@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import accumulate, pairwise
 from typing import Any
@@ -48,9 +48,16 @@ def topological_order(names: Sequence[Hashable], parents: Sequence[Sequence[int]
 
 
 def table_shapes(
-    names: Sequence[Hashable], states: Sequence[Sequence[Hashable]], parents: Sequence[Sequence[int]]
+    names: Sequence[Hashable],
+    states: Sequence[Sequence[Hashable]],
+    parents: Sequence[Sequence[int]],
+    without: Collection[int] = (),
 ) -> list[tuple[int, ...]]:
-    """Each table's shape. Refuses tables that are too large, so call it before allocating any."""
+    """Each table's shape. Refuses tables that are too large, so call it before allocating any.
+
+    A variable `without` a table counts as having no parents.
+    """
+    parents = [() if child in without else own for child, own in enumerate(parents)]
     for name, labels, own in zip(names, states, parents, strict=True):
         if len(labels) > MAX_STATES or len(own) > MAX_PARENTS:
             raise InputError(
@@ -76,9 +83,25 @@ def table_rows(shapes: Sequence[tuple[int, ...]]) -> tuple[np.ndarray, np.ndarra
 
 
 def checked_tables(
-    tables: Sequence[Any], shapes: Sequence[tuple[int, ...]], names: Sequence[Hashable]
+    tables: Sequence[Any],
+    names: Sequence[Hashable],
+    states: Sequence[Sequence[Hashable]],
+    parents: Sequence[Sequence[int]],
+    skipped: Collection[int],
+) -> tuple[Any, ...]:
+    """Read-only copies of the tables that are not `skipped`."""
+    shapes, checked = table_shapes(names, states, parents, skipped), list(tables)
+    if plain := [variable for variable in range(len(names)) if variable not in skipped]:
+        copies = _exact_copies(*([each[variable] for variable in plain] for each in (tables, shapes, names)))
+        for variable, table in zip(plain, copies, strict=True):
+            checked[variable] = table
+    return tuple(checked)
+
+
+def _exact_copies(
+    tables: Sequence[Any], shapes: Sequence[Any], names: Sequence[Hashable]
 ) -> tuple[np.ndarray, ...]:
-    """Read-only copies of tables, given flat or in their shapes, with rounding errors taken out.
+    """Of tables given flat or in their shapes, with rounding errors taken out.
 
     They are checked end to end, since most are so small that a call to NumPy costs more than its work.
     """
@@ -112,3 +135,10 @@ def _flat_table(values: Any, shape: tuple[int, ...], name: Hashable) -> np.ndarr
     if table.ndim > 1 and table.shape != shape:
         raise InputError(f"The table of {name!r} has the shape {table.shape} but needs {shape}.")
     return table.ravel()
+
+
+def tails(level: float) -> tuple[float, float]:
+    """The shares below the two ends of an interval."""
+    if not isinstance(level, float) or not 0 < level < 1:
+        raise InputError(f"The level must be between 0 and 1, like 0.95, not {level!r}.")
+    return (1 - level) / 2, (1 + level) / 2

@@ -1,4 +1,4 @@
-"""A discrete Bayesian network: a DAG with a table of probabilities for each variable."""
+"""A Bayesian network: a DAG with a table or a regression for each variable."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -9,18 +9,22 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from evo_bn.data.dataset import Dataset
+from evo_bn.data.dataset import MISSING, Dataset
 from evo_bn.errors import InputError
-from evo_bn.network import checks
+from evo_bn.network import influence
+from evo_bn.network.checks import tails
 from evo_bn.network.divergence import kl_divergence
-from evo_bn.network.evidence import Rows, encode_evidence, encode_rows
-from evo_bn.network.fitting import Fitting, fit_tables
+from evo_bn.network.evidence import read_evidence, read_settings
+from evo_bn.network.fitting import Fitting, fit
 from evo_bn.network.formats import files
+from evo_bn.network.inference import mixed
 from evo_bn.network.inference import posteriors as inference
 from evo_bn.network.inference.marginals import Marginals
+from evo_bn.network.inference.query import answer
 from evo_bn.network.labels import Labels
 from evo_bn.network.model import Model
-from evo_bn.network.sampling import sample_codes
+from evo_bn.network.rows import Rows, encode_rows, in_units
+from evo_bn.network.sampling import sample_rows
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -33,7 +37,7 @@ class Network(Model):
     def fit(
         cls, data: Rows, arcs: "Iterable[tuple[Hashable, Hashable]] | nx.DiGraph", **settings: Any
     ) -> Self:
-        """Estimate tables for `arcs`, pairs of names, over all columns. `settings` are those of `Fitting`."""
+        """Estimate a network over all columns, with `arcs` as pairs of names. See `Fitting` for settings."""
         fitting = Fitting(**settings)
         dataset = data if isinstance(data, Dataset) else Dataset.unpacked(data)
         variables = Labels(dataset.names, "variable")
@@ -43,9 +47,14 @@ class Network(Model):
                 raise InputError(f"An arc is a pair of names, not {arc!r}.")
             parent_sets[variables.index(arc[1])].add(variables.index(arc[0]))
         parents = [sorted(own) for own in parent_sets]
-        shapes = checks.table_shapes(dataset.names, dataset.states, parents)
-        tables = fit_tables(dataset, parents, shapes, fitting)
-        return cls(dataset.names, dataset.states, parents, tables, dataset.recipe)
+        tables, scales, row_counts = fit(dataset, parents, fitting)
+        return cls(dataset.names, dataset.states, parents, tables, dataset.recipe, scales, row_counts)
+
+    @cached_property
+    def binned(self) -> Self:
+        """The same graph with only tables, in which a numeric variable's states are its bins."""
+        parts = self.names, self.states, self.parents, list(self.tables), self.recipe
+        return type(self)(*parts, None, self.row_counts) if self.regressions else self
 
     @classmethod
     def load(cls, source: str | PathLike[str]) -> Self:
@@ -79,7 +88,11 @@ class Network(Model):
 
     @property
     def free_parameters(self) -> int:
-        return sum(table.size - table.size // table.shape[-1] for table in self.tables)
+        free = [self.table_cells(v) // arity * (arity - 1) for v, arity in enumerate(self.arities)]
+        for v, own in self.regressions.items():
+            columns = len(own.coefficients)
+            free[v] = columns + 1 if v in self.scales else columns * (self.arities[v] - 1)
+        return sum(free)
 
     # The distribution
 
@@ -90,20 +103,67 @@ class Network(Model):
         index = self._labels(self.parents[variable]) if self.parents[variable] else None
         return pd.DataFrame(rows, index, self._labels([variable]), copy=True)
 
-    def sample(self, rows: int, seed: int | np.random.Generator | None = None) -> pd.DataFrame:
-        """Independent rows, as categorical columns that declare every state."""
-        return self._frame(sample_codes(self, rows, seed))
+    def rows_behind(self, name: Hashable) -> pd.Series | None:
+        """The training rows behind each row of `table(name)`; None if they are not known."""
+        variable = self.index(name)
+        parents = self.parents[variable]
+        if self.row_counts is None or self.row_counts[variable].ndim != len(parents):
+            return None
+        index = self._labels(parents) if parents else None
+        return pd.Series(self.row_counts[variable].ravel(), index, name="rows", copy=True)
+
+    def curve(self, parent: Hashable, child: Hashable) -> pd.DataFrame:
+        """Along a parent: a numeric child's mean and middle 80%, or another's probabilities."""
+        x, y = self.index(parent), self.index(child)
+        grid, values = influence.response(self, x, y, self._some_rows)
+        index = pd.Index(self._column(x, grid), name=self.names[x])
+        if y not in self.scales:
+            return pd.DataFrame(values.mean(axis=1), index, self._labels([y]))
+        return self._estimates(y, [values.mean(axis=1), *np.quantile(values, [0.1, 0.9], axis=1)]).set_axis(
+            index
+        )
+
+    def sign(self, parent: Hashable, child: Hashable) -> int | None:
+        """+1 if the child rises with the parent, −1 if it falls, 0 if both; None if either has no order."""
+        return influence.sign(self, self.index(parent), self.index(child), self._some_rows)
+
+    @cached_property
+    def _some_rows(self) -> dict[int, np.ndarray]:
+        codes, numbers = sample_rows(self, influence.SAMPLED_ROWS, 0)
+        return dict(enumerate(codes)) | numbers
+
+    def sample(
+        self, rows: int, seed: int | np.random.Generator | None = None, do: Mapping[Any, Any] | None = None
+    ) -> pd.DataFrame:
+        """Independent rows: numbers, and categoricals that declare every state. `do` sets variables."""
+        codes, numbers = sample_rows(self, rows, seed, read_settings(self, do))
+        return self._frame(dict(enumerate(codes)) | numbers)
 
     def query(
-        self, variables: Hashable | Sequence[Hashable], evidence: Mapping[Any, Any] | None = None
+        self,
+        variables: Hashable | Sequence[Hashable],
+        evidence: Mapping[Any, Any] | None = None,
+        do: Mapping[Any, Any] | None = None,
     ) -> pd.Series:
-        """The exact distribution of one variable, or the joint one of a list, given states or raw values."""
+        """The distribution of a variable, or the joint one of a list, given `evidence`, with `do` set.
+
+        Its attrs hold the "error" of sampling, the training "rows" behind it, and a number's "mean" and "sd".
+        """
         names = variables if isinstance(variables, list | tuple) else [variables]
-        targets, observed = [self.index(name) for name in names], encode_evidence(self, evidence or {})
-        if not targets or len({*targets, *observed}) < len(targets) + len(observed):
-            raise InputError("Ask about one or more different variables that are not in the evidence.")
-        probabilities = inference.posterior(self, targets, observed)
-        return pd.Series(probabilities.ravel(), self._labels(targets), name="probability")
+        targets, given, settings = (
+            list(map(self.index, names)),
+            read_evidence(self, evidence),
+            read_settings(self, do),
+        )
+        if both := given.variables & settings.keys():
+            raise InputError(f"{self.names[min(both)]!r} cannot be both observed and set.")
+        given.values.update(settings)
+        if not targets or len(set(targets) - given.variables) < len(targets):
+            raise InputError("Ask about one or more different variables that are not in the evidence or set.")
+        probabilities, facts = answer(self.without_causes(settings) if settings else self, targets, given)
+        result = pd.Series(probabilities, self._labels(targets), name="probability")
+        result.attrs.update(facts)
+        return result
 
     @cached_property
     def marginal(self) -> Marginals:
@@ -120,26 +180,44 @@ class Network(Model):
         """The target's distribution given the rest of each row; NaN where that is impossible."""
         variable = self.index(target)
         new = encode_rows(self, rows)
-        probabilities = inference.posteriors(self, variable, new.codes)
+        if self.regressions:
+            probabilities, points = mixed.posteriors(self, new.evidence(without=variable), [variable])
+            return new.label(pd.DataFrame(probabilities.T, columns=self._labels([variable])), points)
+        probabilities = inference.posteriors(self, variable, new.dataset.codes)
         return new.label(pd.DataFrame(probabilities.T, columns=self._labels([variable])))
 
     def predict(self, rows: Rows, target: Hashable) -> pd.Series:
         """The target's most probable state given the rest of each row; missing where that is impossible."""
         variable, probabilities = self.index(target), self.predict_proba(rows, target)
-        best = self._column(variable, inference.most_probable(probabilities.to_numpy().T))
+        best = self._states(variable, inference.most_probable(probabilities.to_numpy().T))
         predictions = pd.Series(best, probabilities.index, name=self.names[variable])
         predictions.attrs = probabilities.attrs
         return predictions
 
-    def impute(self, rows: Rows) -> pd.DataFrame:
-        """The rows as states of the network, with each gap set to its most probable state."""
+    def predict_number(self, rows: Rows, target: Hashable, level: float = 0.95) -> pd.DataFrame:
+        """A numeric target's mean given the rest of each row, and an interval that holds `level` of it."""
+        variable = self.index(target)
+        if variable not in self.scales:
+            raise InputError(f"{target!r} is not numeric in this network. Use predict or predict_proba.")
         new = encode_rows(self, rows)
-        return new.label(self._frame(inference.completed(self, new.codes)))
+        values, points = mixed.numbers(self, new.evidence(without=variable), variable, tails(level))
+        return new.label(self._estimates(variable, values[[0, 2, 3]]), points)
+
+    def impute(self, rows: Rows) -> pd.DataFrame:
+        """The rows in the network's terms, with each gap set to its mean or its most probable state."""
+        new = encode_rows(self, rows)
+        if self.regressions:
+            values, points = mixed.completed(self, new.evidence())
+            return new.label(self._frame(dict(enumerate(values))), points)
+        return new.label(self._frame(dict(enumerate(inference.completed(self, new.dataset.codes)))))
 
     def log_likelihood(self, rows: Rows) -> pd.Series:
-        """ln P of each row's observed cells."""
+        """ln P of each row's observed cells. Numbers enter by their density in their own units."""
         new = encode_rows(self, rows)
-        return new.label(pd.Series(inference.log_likelihoods(self, new.codes), name="log_likelihood"))
+        if self.regressions:
+            logs, points = mixed.log_likelihoods(self, new.evidence())
+            return new.label(pd.Series(logs[0], name="log_likelihood"), points)
+        return new.label(pd.Series(inference.log_likelihoods(self, new.dataset.codes), name="log_likelihood"))
 
     @cached_property
     def _dtypes(self) -> dict[int, pd.CategoricalDtype]:
@@ -156,10 +234,21 @@ class Network(Model):
         levels = [self._dtype(variable).categories.rename(self.names[variable]) for variable in variables]
         return levels[0] if len(levels) == 1 else pd.MultiIndex.from_product(levels)
 
-    def _column(self, variable: int, codes: np.ndarray) -> pd.Categorical:
+    def _states(self, variable: int, codes: np.ndarray) -> pd.Categorical:
         return pd.Categorical.from_codes(codes, dtype=self._dtype(variable), validate=False)
 
-    def _frame(self, codes: np.ndarray) -> pd.DataFrame:
+    def _column(self, variable: int, values: np.ndarray) -> Any:
+        if variable in self.scales:
+            return in_units(self.recipe.rules[variable], values)
+        return self._states(
+            variable, np.nan_to_num(values, nan=MISSING).astype(np.int16) if values.dtype == float else values
+        )
+
+    def _estimates(self, variable: int, parts: Iterable[np.ndarray]) -> pd.DataFrame:
+        columns = (self._column(variable, own) for own in parts)
+        return pd.DataFrame(dict(zip(("estimate", "low", "high"), columns, strict=True)))
+
+    def _frame(self, values: Mapping[int, np.ndarray]) -> pd.DataFrame:
         return pd.DataFrame(
-            {name: self._column(v, codes[v]) for v, name in enumerate(self.names)}, copy=False
+            {name: self._column(v, values[v]) for v, name in enumerate(self.names)}, copy=False
         )

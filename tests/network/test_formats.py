@@ -145,7 +145,7 @@ def test_files_carry_the_bins_but_not_the_pooled_answers(tmp_path, ending):
     network.save(path := tmp_path / f"network.{ending}")
     assert network.recipe.rules[1].pooled and "hamlet" not in path.read_text("utf-8")
     pd.testing.assert_series_equal(
-        Network.load(path).query("town", {"age": 30}), network.query("town", {"age": 30})
+        Network.load(path).query("town", {"age": 30}), network.binned.query("town", {"age": 30})
     )
     edited = load_text(tmp_path, f"edited.{ending}", path.read_text("utf-8").replace("Oslo", "Bergen", 1))
     assert "Bergen" in edited.states[1] and edited.recipe.rules[0] == network.recipe.rules[0]
@@ -288,7 +288,7 @@ def test_bif_rows_in_any_order_and_spelling(tmp_path, rows):
         ("n.xml", '<!DOCTYPE BIF [<!ENTITY a SYSTEM "n.xml">]><BIF>&a;</BIF>', "entities"),
         ("n.xml", "<BIF>" + "<a>" * 50_000 + "</a>" * 50_000 + "</BIF>", "one <NETWORK>"),
         ("n.json", "[" * 100_000, "Expected JSON"),
-        ("n.json", '{"network": {"format": 2}}', "format 2"),
+        ("n.json", '{"network": {"format": 99}}', "format 99"),
         ("n.bif.gz", "plain text", "gzip"),
         ("n.csv", "a,b", "must end in"),
     ],

@@ -8,6 +8,7 @@ import pytest
 from network.builders import any_rows, blanked, brute_force, codes_of, full_joint, random_network
 
 from evo_bn import Dataset, InputError, Network
+from evo_bn.network.formats.files import BUNDLED
 from evo_bn.network.inference import elimination, planning
 from evo_bn.network.inference import posteriors as inference
 
@@ -138,7 +139,10 @@ def test_a_query_too_large_for_memory_is_refused():
         ("lugn", {}, "Did you mean 'lung'"),
         ("lung", {"smoke": "yess"}, "Did you mean 'yes'"),
         ("lung", {"smoke": None}, "Unknown state"),
-        ("lung", {"smoke": ["yes"]}, "Unknown state"),
+        ("lung", {"smoke": ["yess"]}, "Unknown state"),
+        ("lung", {"smoke": set()}, "no state"),
+        ("lung", {"smoke": {"yes": -1}}, "from 0 up"),
+        ("lung", {"smoke": ("no", "yes")}, "no order"),
         ("lung", {"lung": "yes"}, "not in the evidence"),
         ([], {}, "one or more"),
         ("lung", ["smoke"], "dictionary"),
@@ -197,3 +201,38 @@ def test_divergence_matches_variables_and_states_by_name(seed):
 def test_divergence_needs_the_same_variables():
     with pytest.raises(InputError, match="lacks"):
         random_network(0, 5).kl_divergence(random_network(0, 4))
+
+
+@pytest.mark.parametrize("name", ["asia", "alarm", "insurance"])
+def test_interventions_and_soft_evidence_agree_with_pyagrum(name):
+    network, rng = Network.load(name), np.random.default_rng(0)
+    for _, row in network.sample(10, 0).iterrows():
+        target, cause, seen, soft = map(str, rng.choice(network.names, 4, replace=False))
+        oracle = gum.loadBN(str(BUNDLED[name]))
+        for parent in oracle.parents(cause):
+            oracle.eraseArc(parent, oracle.idFromName(cause))
+        oracle.cpt(cause).fillWith(1).normalize()
+        likelihood = dict(zip(states := network.states[network.index(soft)], rng.random(99), strict=False))
+        engine = gum.LazyPropagation(oracle)
+        engine.setEvidence(
+            {cause: row[cause], seen: row[seen], soft: [likelihood[state] for state in states]}
+        )
+        answer = network.query(target, {seen: row[seen], soft: likelihood}, do={cause: row[cause]})
+        np.testing.assert_allclose(answer, engine.posterior(target).tolist(), atol=1e-6)
+
+
+def test_sets_and_ranges_of_states():
+    network = random_network(1, names=["a", "b", "c"], states=[[1, 2, 5, 9], "xy", "uvw"])
+    expected = full_joint(network)[1:3].sum(axis=(0, 1))
+    for given in ({2, 5}, ["2", "5"], (2, 8), slice(1.5, 5), pd.Interval(1, 5), {2: 3, 5: 3}):
+        np.testing.assert_allclose(network.query("c", {"a": given}), expected / expected.sum())
+
+
+def test_samples_follow_an_intervention():
+    asia = Network.load("asia")
+    rows = asia.sample(20_000, 0, do={"lung": "yes"})
+    for name in ("smoke", "dysp"):
+        shares = rows[name].value_counts(normalize=True, sort=False)
+        np.testing.assert_allclose(shares, asia.query(name, do={"lung": "yes"}), atol=0.01)
+    with pytest.raises(InputError, match="both observed and set"):
+        asia.query("dysp", {"lung": "yes"}, do={"lung": "yes"})

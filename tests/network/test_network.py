@@ -5,9 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from network.builders import assert_same, brute_force, codes_of, full_joint, random_network
+from scipy.special import gammaln
 
 from evo_bn import Dataset, InputError, Network
 from evo_bn.network.gibbs import draw_missing
+from evo_bn.network.shrinking import shrunk
 
 
 def small_dataset(weights=None):
@@ -17,7 +19,12 @@ def small_dataset(weights=None):
 
 @pytest.mark.parametrize(
     ("settings", "extra"),
-    [({}, 1 / 6), ({"equivalent_sample_size": 12}, 2), ({"method": "laplace"}, 1), ({"method": "ml"}, 0)],
+    [
+        ({"method": "bdeu"}, 1 / 6),
+        ({"equivalent_sample_size": 12}, 2),
+        ({"method": "laplace"}, 1),
+        ({"method": "ml"}, 0),
+    ],
 )
 def test_fitting_counts_the_rows_where_the_family_is_observed(settings, extra):
     table = Network.fit(small_dataset(), [("a", "b")], **settings).table("b")
@@ -167,3 +174,39 @@ def test_gibbs_checks_its_input(codes):
         draw_missing(
             Network("a", ["xy"], [[]], [[0.5, 0.5]]), np.array(codes), [[True]], np.random.default_rng(0)
         )
+
+
+def test_a_row_without_data_follows_the_coarser_tables():
+    rng = np.random.default_rng(0)
+    old, smokes = rng.integers(2, size=(2, 2000))
+    rows = pd.DataFrame({"old": old, "smokes": smokes, "died": rng.random(2000) < np.where(old, 0.4, 0.03)})
+    rows = rows[(old == 1) | (smokes == 0)]
+    network = Network.fit(rows, [("old", "died"), ("smokes", "died")])
+    unseen, seen = (network.query("died", {"old": age, "smokes": 1}) for age in (0, 1))
+    assert unseen[True] < 0.15 and unseen.attrs["rows"] == 0
+    assert seen[True] == pytest.approx(rows.died[rows.smokes == 1].mean(), abs=0.005)
+    assert seen.attrs["rows"] == rows.smokes.sum() == network.rows_behind("died")[1, 1]
+    assert network.query("old", {"died": True, "smokes": 0}).attrs["rows"] == (rows.smokes == 0).sum()
+
+
+def test_shrinking_equals_its_slow_twin():
+    counts = np.random.default_rng(0).poisson(1.0, (2, 3, 4)) * 1.5
+    margin = (counts.sum((0, 1)) + 1) / (counts.sum() + 4)
+    singles = [counts.sum(axis, keepdims=True) + 4 * margin for axis in (0, 1)]
+    prior = margin * (singles[0] * singles[1] / margin**2) ** 2**-0.5
+    even = 40 / (40 + counts.sum())
+    prior = (1 - even) * prior / prior.sum(-1, keepdims=True) + even / 4
+    logs, rows = np.log(4) * np.arange(-3, 3), counts.sum(-1, keepdims=True)
+    fits = [
+        np.sum(gammaln(counts + a * prior) - gammaln(a * prior)) - np.sum(gammaln(rows + a) - gammaln(a))
+        for a in 4 * np.exp(logs)
+    ]
+    strength = 4 * np.exp(np.average(logs, weights=np.exp(fits - (logs / 1.5) ** 2 / 2)))
+    found = shrunk(np.array([1, 2, *counts.ravel()]), [(2,), counts.shape])
+    np.testing.assert_allclose(found, [0.4, 0.6, *((counts + strength * prior) / (rows + strength)).ravel()])
+
+
+def test_rows_in_which_a_variable_was_set_say_nothing_of_its_table():
+    table = small_dataset().replace(intervened=np.array([1, 1, -1, 0, -1, -1]))
+    network = Network.fit(table, [("a", "b")], method="ml")
+    assert network.tables[1][0].tolist() == [0, 1] and network.tables[0].tolist() == [0.75, 0.25, 0]

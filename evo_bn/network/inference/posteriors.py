@@ -1,6 +1,6 @@
 """Exact posteriors and likelihoods, for one row of evidence or many. All work on state codes."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -14,24 +14,36 @@ from evo_bn.network.model import Model
 _SHARED_PLAN_CELLS = 100_000
 _BLOCK_CELLS = 2**19  # rows are taken in blocks of about this many cells in the largest step
 _ALL = slice(None)
+IMPOSSIBLE = "The evidence is impossible: the network gives it a probability of 0."
 
 
-def posterior(network: Model, targets: Sequence[int], evidence: dict[int, int]) -> np.ndarray:
-    """P(targets | evidence), with an axis per target."""
-    families = _ancestry(network, [*targets, *evidence])
+def posterior(
+    network: Model,
+    targets: Sequence[int],
+    evidence: Mapping[int, int],
+    likelihoods: Mapping[int, np.ndarray] | None = None,
+) -> np.ndarray:
+    """P(targets | evidence) from the tables, with an axis per target."""
+    likelihoods = likelihoods or {}
+    families = ancestry(network, [*targets, *evidence, *likelihoods])
     # A variable of one state needs no axis, so the limit on cells also limits the axes.
-    known = {variable: 0 for variable in families if network.arities[variable] == 1} | evidence
-    factors: list[Factor] = []
+    known = {variable: 0 for variable in families if network.arities[variable] == 1} | dict(evidence)
+    factors: list[Factor] = [([v], own[:, None]) for v, own in likelihoods.items() if v not in known]
     for variable in families:
         family = network.family(variable)
         values = network.tables[variable][(*[known.get(member, _ALL) for member in family], None)]
         factors.append(([member for member in family if member not in known], values))
-    kept = [target for target in targets if target not in known]
-    logs = log_product(factors, kept, plan([scope for scope, _ in factors], kept, network.arities))
+    joint = joint_of(factors, [target for target in targets if target not in known], network.arities)
+    return joint.reshape([network.arities[target] for target in targets])
+
+
+def joint_of(factors: Sequence[Factor], kept: Sequence[int], arities: Sequence[int]) -> np.ndarray:
+    """The normalised product of factors for one row, flat."""
+    logs = log_product(factors, kept, plan([scope for scope, _ in factors], kept, arities))[:, 0]
     if (top := logs.max()) == -np.inf:
-        raise InputError("The evidence is impossible: the network gives it a probability of 0.")
+        raise InputError(IMPOSSIBLE)
     joint = np.exp(logs - top)
-    return (joint / joint.sum()).reshape([network.arities[target] for target in targets])
+    return joint / joint.sum()
 
 
 def posteriors(network: Model, target: int, codes: np.ndarray) -> np.ndarray:
@@ -43,8 +55,11 @@ def posteriors(network: Model, target: int, codes: np.ndarray) -> np.ndarray:
     if not _same_gaps(hidden):
         logs = _by_islands(network, codes, informative, target)
 
-    def families(rows: np.ndarray) -> frozenset[int]:
-        return _bearing_on(network, target, hidden[:, rows].max(axis=1), informative[:, rows].max(axis=1))
+    def families(rows: np.ndarray) -> set[int]:
+        observed = set(np.flatnonzero(~hidden[:, rows].any(axis=1)).tolist())
+        return bearing_on(
+            network, [target], observed, set(np.flatnonzero(informative[:, rows].any(axis=1)).tolist())
+        )
 
     _by_elimination(network, codes, [target], families, logs)
     return _normalise(logs)
@@ -162,7 +177,7 @@ def _normalise(logs: np.ndarray) -> np.ndarray:
         return np.exp(logs - log_sum(logs.copy()))
 
 
-def _ancestry(network: Model, variables: Iterable[int]) -> set[int]:
+def ancestry(network: Model, variables: Iterable[int]) -> set[int]:
     """The variables and their ancestors. Every other table sums to 1, and so drops out."""
     reached, waiting = set(), list(variables)
     while waiting:
@@ -182,15 +197,21 @@ def _informative(network: Model, codes: np.ndarray, targets: list[int]) -> np.nd
     return informative
 
 
-def _bearing_on(network: Model, target: int, hidden: np.ndarray, informative: np.ndarray) -> frozenset[int]:
-    """The families joined to the target through hidden variables. The others only scale its posterior."""
-    families, reached, waiting = set(), {target}, [target]
+def bearing_on(
+    network: Model, targets: Sequence[int], observed: Collection[int], informative: Collection[int]
+) -> set[int]:
+    """The families joined to the targets through hidden variables. The others only scale their posterior."""
+    families, reached, waiting = set(), set(targets), list(targets)
     while waiting:
         variable = waiting.pop()
         for child in (variable, *network.children[variable]):
-            if informative[child] and child not in families:
+            if child in informative and child not in families:
                 families.add(child)
-                new = [member for member in network.family(child) if hidden[member] and member not in reached]
+                new = [
+                    member
+                    for member in network.family(child)
+                    if member not in observed and member not in reached
+                ]
                 reached.update(new)
                 waiting += new
-    return frozenset(families)
+    return families

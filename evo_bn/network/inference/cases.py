@@ -1,0 +1,70 @@
+"""Rows of evidence, cut into cases that can each be solved alone.
+
+Observed cells cut a network into islands: families that are joined through unobserved variables.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evo_bn.network.model import Model
+
+
+class Evidence(NamedTuple):
+    """What is known of some rows."""
+
+    values: np.ndarray  # [variable, row]: numbers, or codes of discrete variables; NaN where unobserved
+    bounds: dict[int, np.ndarray]  # [2, row]: an unobserved number is above the first and at most the second
+    likelihoods: dict[int, np.ndarray]  # [state], for all rows
+
+    def take(self, rows: np.ndarray | slice) -> "Evidence":
+        bounds = {variable: own[:, rows] for variable, own in self.bounds.items()}
+        return Evidence(self.values[:, rows].copy(), bounds, self.likelihoods)
+
+
+class Cases(NamedTuple):
+    rows: np.ndarray  # [case]
+    families: np.ndarray  # [variable, case]: whether its family takes part
+
+
+def around(network: Model, evidence: Evidence, targets: Sequence[int]) -> Cases:
+    """For each row, the families that bear on the unobserved `targets`."""
+    islands = _islands(network, evidence, targets)
+    return Cases(
+        np.arange(islands.shape[1]), np.any([islands == islands[target] for target in targets], axis=0)
+    )
+
+
+def throughout(network: Model, evidence: Evidence) -> Cases:
+    """Every island of every row. A row's wholly observed families are one case together."""
+    islands = _islands(network, evidence, ())
+    variables, rows = np.nonzero(islands >= 0)
+    labels = islands[variables, rows]
+    labels = np.where(
+        (np.bincount(labels)[labels] == 1) & ~np.isnan(evidence.values[variables, rows]), ~rows, labels
+    )
+    _, first, cases = np.unique(labels, return_index=True, return_inverse=True)
+    families = np.zeros((len(islands), len(first)), bool)
+    families[variables, cases] = True
+    return Cases(rows[first], families)
+
+
+def _islands(network: Model, evidence: Evidence, targets: Sequence[int]) -> np.ndarray:
+    """[variable, row]: the number of its family's island; -1 if nothing is known of it or its descendants."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    hidden = np.isnan(evidence.values)
+    informative = ~hidden
+    informative[[*targets, *evidence.likelihoods]] = True
+    for variable, bounds in evidence.bounds.items():
+        informative[variable] |= np.isfinite(bounds).any(axis=0)
+    cells, links = np.arange(hidden.size).reshape(hidden.shape), [np.zeros((2, 0), int)]
+    for variable in reversed(network.order):
+        for parent in network.parents[variable]:
+            informative[parent] |= informative[variable]
+            links.append(cells[[variable, parent]][:, informative[variable] & hidden[parent]])
+    ends = np.hstack(links)
+    graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(hidden.size,) * 2)
+    return np.where(informative, connected_components(graph, directed=False)[1].reshape(hidden.shape), -1)
