@@ -10,13 +10,18 @@ from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.crpdag import Edit, edited, valid_moves
 from evo_bn.scores.engine.local import toggle_scores
+from evo_bn.search.algorithm import Found
 from evo_bn.search.baselines.base import Baseline, Trail
+from evo_bn.search.monitor import Monitor
 
 MOST_CELLS = 1 << 24  # in all tables together
 
 
 class FocusedSearch(Baseline):
     """Local search over C-RPDAGs, for the last variable as the class. The start must be one."""
+
+    def settled(self, problem: Problem, found: Found, monitor: Monitor) -> Found:
+        return found  # a plainer graph of the same score may be no C-RPDAG
 
     def explore(self, problem: Problem, trail: Trail, rng: np.random.Generator) -> str:
         prices, rows = _Prices(problem, trail), problem.first_dag()

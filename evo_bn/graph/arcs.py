@@ -6,7 +6,7 @@ from evo_bn.kernels.bits import has, size
 from evo_bn.kernels.jit import Array, helper, kernel
 
 
-@helper
+@kernel
 def may_toggle(constraints: Constraints, dag: Array, x: int, y: int) -> bool:
     """Delete the arc if it is there, and else add it."""
     if has(dag[y], x):

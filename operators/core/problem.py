@@ -83,6 +83,11 @@ class Problem:
         preference = sorted(range(self.variables), key=lambda x: (-source.arities[x], str(source.names[x])))
         return Space(self.classes, np.array(preference), self.constraints, unconstrained(self.variables))
 
+    @cached_property
+    def rank(self) -> Array:
+        """Each variable's place in an order that breaks ties: by falling number of states, and then name."""
+        return np.argsort(self.space.preference)
+
     def over_classes(self) -> Self:
         return replace(self, classes=True)
 

@@ -8,6 +8,7 @@ from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.problem import Problem
 from evo_bn.search.algorithm import Algorithm, Found, Map
 from evo_bn.search.monitor import Monitor
+from evo_bn.search.ties import settle_ties
 
 
 class Stopped(Exception):
@@ -22,17 +23,25 @@ class Trail:
         self._counted = problem.scorer.requested
         self.dag, self.best = problem.first_dag(), -math.inf
 
+    @property
+    def affordable(self) -> float:
+        """The local scores that the next piece of work may request. It may pass that by a row of toggles."""
+        self._count()
+        # A search that has visited nothing must also score the graph that it returns.
+        reserved = len(self.dag) * (2 if self.best == -math.inf else 1)
+        return self._monitor.budget.local_scores - reserved + 1
+
     def check(self) -> None:
         """Call between pieces of work. Raises `Stopped` once the run should end."""
-        self._count()
-        if self._monitor.stopped():
+        affordable = self.affordable
+        if self._monitor.stopped() or affordable <= 0:
+            self._monitor.stop("max_local_scores")
             raise Stopped
 
     def visit(self, dag: Array, score: float) -> None:
         """Add a row to the history, keep the DAG if it is the best so far, and `check`."""
         self.keep(dag, score)
-        if self._monitor.stopped():
-            raise Stopped
+        self.check()
 
     def keep(self, dag: Array, score: float) -> None:
         if score > self.best:
@@ -56,7 +65,11 @@ class Baseline(Algorithm):
         except Stopped:
             if trail.best == -math.inf:
                 trail.keep(trail.dag, problem.scorer.total(trail.dag))
-        return Found(trail.dag)
+        return self.settled(problem, Found(trail.dag), monitor)
+
+    def settled(self, problem: Problem, found: Found, monitor: Monitor) -> Found:
+        # A climb's DAG is a local optimum, which another member of its class may not be.
+        return settle_ties(problem, found, monitor, redirects=monitor.stop_reason == "optimum")
 
     def explore(self, problem: Problem, trail: Trail, rng: np.random.Generator) -> str:
         """Search, visiting DAGs through `trail`, and return the reason for ending."""

@@ -46,6 +46,8 @@ class Walk(NamedTuple):
     trial: State
     bounds: Array  # float64 [variable, phase]: no move into the variable gains more; NaN if unknown
     row: Array  # float64 [variable]
+    rank: Array  # int64 [variable]: of tied moves, the one whose x and then y has the lowest is made
+    limit: Array  # float64 [1]: the count of local scores at which the search ends
     # The best move so far.
     gain: Array  # float64 [1]
     move: Array  # int64: kind, x, y
@@ -67,6 +69,8 @@ def scan(scoring: Scoring, walk: Walk, y: int, phase: int, aim: Aim) -> None:
     clique, family = stack_words(words), stack_words(words)
     fill(walk.bounds[y], 0.0)
     for _ in range(MOST_CLIQUES + size(pdag.links[y])):
+        if scoring.requested[0] >= walk.limit[0]:
+            break
         assign(family, pdag.parents[y])
         unite(family, clique)
         toggle_scores(scoring, y, family, walk.row)
@@ -132,20 +136,27 @@ def _consider(scoring: Scoring, walk: Walk, at: Move, phase: int, aim: Aim) -> N
     crowded = size(pdag.parents[y]) + size(move.chosen) >= constraints.max_parents
     if move.kind != DELETE and (crowded or not has(constraints.allowed[y], x)):
         return
-    gain, own_phase = walk.row[x] - walk.row[y], DELETING if move.kind == DELETE else INSERTING
+    gain, its_phase = walk.row[x] - walk.row[y], DELETING if move.kind == DELETE else INSERTING
     if move.kind in (TURN_ARC, TURN_LINK):
         if move.kind == TURN_LINK and not is_valid(pdag, move):
             return  # Most are not, and unlike the other tests this one looks no further than y's neighbours.
-        gain, own_phase = gain - turning_loss(scoring, pdag, move), TURNING
-    walk.bounds[y, own_phase] = max(walk.bounds[y, own_phase], gain)
-    aimed_at = (x == aim.x and y == aim.y) or (x == aim.y and y == aim.x)
-    if own_phase != phase or gain <= walk.gain[0] or aimed_at != aim.forced or not is_valid(pdag, move):
+        gain, its_phase = gain - turning_loss(scoring, pdag, move), TURNING
+    walk.bounds[y, its_phase] = max(walk.bounds[y, its_phase], gain)
+    aimed = (x == aim.x and y == aim.y) or (x == aim.y and y == aim.x)
+    if its_phase != phase or not _leads(walk, gain, x, y) or aimed != aim.forced or not is_valid(pdag, move):
         return
     if not walk.priced:
         gain = try_move(scoring, walk, move)
-    if gain > walk.gain[0]:
+    if _leads(walk, gain, x, y):
         walk.gain[0], walk.move[0], walk.move[1], walk.move[2] = gain, move.kind, x, y
         assign(walk.chosen, move.chosen)
+
+
+@helper
+def _leads(walk: Walk, gain: float, x: int, y: int) -> bool:
+    if gain != walk.gain[0] or walk.move[0] == NO_MOVE:
+        return gain > walk.gain[0]
+    return (walk.rank[x], walk.rank[y]) < (walk.rank[walk.move[1]], walk.rank[walk.move[2]])
 
 
 @helper

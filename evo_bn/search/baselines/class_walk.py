@@ -9,7 +9,7 @@ from evo_bn.kernels.bits import add, after, assign, assign_rows, empty_rows, sam
 from evo_bn.kernels.jit import helper, kernel
 from evo_bn.kernels.primitives import stack_ints, stack_words
 from evo_bn.operators.core.problem import Problem
-from evo_bn.operators.moves import Move
+from evo_bn.operators.moves import NO_MOVE, Move
 from evo_bn.operators.rpdag import restrict
 from evo_bn.scores.engine.local import Scoring
 from evo_bn.scores.engine.scorer import rescore
@@ -41,6 +41,8 @@ class ClassWalk:
             State(empty_pdag(variables), empty_rows(variables), np.empty(variables)),
             np.full((variables, NO_PHASE), np.nan),
             np.empty(variables),
+            problem.rank,
+            np.empty(1),
             np.empty(1),
             np.empty(3, np.int64),
             np.empty_like(dag[0]),
@@ -69,6 +71,7 @@ class ClassWalk:
         return False
 
     def _advance(self, aim: Aim, once: bool) -> bool:
+        self._walk.limit[0] = self._scorer.requested + self._trail.affordable
         while (outcome := self._scorer.run(_advance, self._walk, aim, once, self._work)) == _BUSY:
             self._trail.check()
         return outcome == _MOVED
@@ -84,7 +87,10 @@ def _advance(scoring: Scoring, walk: Walk, aim: Aim, once: bool, work: int) -> i
                 scan(scoring, walk, y, NO_PHASE, aim)
                 if scoring.requested[0] >= limit:
                     return _BUSY
-        if not _find_best(scoring, walk, aim):
+        exists = _find_best(scoring, walk, aim)
+        if scoring.requested[0] >= walk.limit[0]:
+            return _BUSY
+        if not exists:
             return _STUCK
         gain = try_move(scoring, walk, Move(walk.move[0], walk.move[1], walk.move[2], walk.chosen))
         if gain <= 0 and not aim.forced:
@@ -97,6 +103,7 @@ def _advance(scoring: Scoring, walk: Walk, aim: Aim, once: bool, work: int) -> i
 @helper
 def _find_best(scoring: Scoring, walk: Walk, aim: Aim) -> bool:
     """Among classes, any deletion that gains comes before a turn, and a turn before an insertion."""
+    walk.move[0] = NO_MOVE
     if aim.forced:
         walk.gain[0] = -math.inf
         scan(scoring, walk, aim.x, DELETING, aim)
@@ -108,11 +115,11 @@ def _find_best(scoring: Scoring, walk: Walk, aim: Aim) -> bool:
         if walk.gain[0] > 0 and not walk.restricted:
             break
         while True:
-            best, highest = -1, walk.gain[0]
+            best, highest = -1, 0.0
             for y in range(len(walk.bounds)):
                 if walk.bounds[y, phase] > highest and scanned_in[y] <= phase:
                     best, highest = y, walk.bounds[y, phase]
-            if best < 0:
+            if best < 0 or highest < walk.gain[0]:
                 break
             scanned_in[best] = phase + 1
             scan(scoring, walk, best, phase, aim)

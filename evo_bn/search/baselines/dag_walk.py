@@ -18,6 +18,7 @@ class Position(NamedTuple):
     scores: Array  # float64 [child, x]: the family's score with x toggled; unchanged on the diagonal
     tops: Array  # float64 [child]: the highest of each row of scores
     held: Array  # uint64 [variable, word], symmetric: the pairs that are tabu
+    rank: Array  # int64 [variable]
 
 
 class DagWalk:
@@ -25,7 +26,7 @@ class DagWalk:
         self._problem, self._trail = problem, trail
         variables, dag = problem.variables, problem.first_dag()
         scores = np.empty((variables, variables)), np.empty(variables)
-        self._at = Position(dag, *scores, np.zeros_like(dag))
+        self._at = Position(dag, *scores, np.zeros_like(dag), problem.rank)
         self._rescore(*range(variables))
 
     def step(self, least_gain: float = 0.0, release: float = 0.0) -> tuple[int, int] | None:
@@ -69,25 +70,26 @@ def _make_best_move(
 ) -> tuple[int, int, bool]:
     """Return the arc x→y that was added, deleted or reversed, and whether it was reversed; x = −1 if none.
 
-    Ties go to the earliest x and then y, and to a reversal last.
+    Ties go to the x and then the y of the lowest rank, and to a reversal last.
     """
     dag, scores, held = at.dag, at.scores, at.held
-    best, best_x, best_y, reverses = least_gain, -1, -1, False
+    best, best_x, best_y, reverses, first = least_gain, -1, -1, False, -1
     for y in range(len(dag)):
         if at.tops[y] - scores[y, y] < best:
             continue
         for x in range(len(dag)):
-            gain = scores[y, x] - scores[y, y]
-            leads = gain > best or (gain == best and x < best_x)
+            gain, place = scores[y, x] - scores[y, y], at.rank[x] * len(dag) + at.rank[y]
+            leads = gain > best or (gain == best and place < first)
             if leads and (gain > release or not has(held[y], x)) and may_toggle(constraints, dag, x, y):
-                best, best_x, best_y = gain, x, y
+                best, best_x, best_y, first = gain, x, y, place
     for y in range(len(dag)):
         x = after(dag[y], -1)
         while x >= 0:
             gain = (scores[y, x] - scores[y, y]) + (scores[x, y] - scores[x, x])
-            leads = gain > best or (gain == best and reverses and x < best_x)
+            place = at.rank[x] * len(dag) + at.rank[y]
+            leads = gain > best or (gain == best and reverses and place < first)
             if leads and (gain > release or not has(held[y], x)) and may_reverse(constraints, dag, x, y):
-                best, best_x, best_y, reverses = gain, x, y, True
+                best, best_x, best_y, reverses, first = gain, x, y, True, place
             x = after(dag[y], x)
     if best_x >= 0:
         toggle(dag[best_y], best_x)

@@ -30,9 +30,10 @@ class Exact(Baseline):
         address = scorer.address_of(shortcut, extra, 0, True)
         # A constant column changes too little to show in the difference of two huge penalties.
         derived = (source.arities > 1) & source.equivalent
-        step = max(scorer.scores_per_call // variables, 1)
-        for first in range(0, 1 << variables, step):
-            last = min(first + step, 1 << variables)
+        last = 0
+        while last < 1 << variables:
+            step = max(int(min(scorer.scores_per_call, trail.affordable)) // variables, 1)
+            first, last = last, min(last + step, 1 << variables)
             scorer.run(fill_sets, problem.constraints, tables, derived, address, extra, first, last)
             trail.check()
         dag = _trace_back(tables)

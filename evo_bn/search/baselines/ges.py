@@ -43,8 +43,8 @@ class RPDAG(Baseline):
 
 def _edges(problem: Problem, dag: Array) -> list[tuple[int, int]]:
     """The arcs of a DAG, the cheapest to delete first."""
-    scores, ranked = np.empty(len(dag)), []
+    scores, rank, ranked = np.empty(len(dag)), problem.rank, []
     for y, parents in enumerate(to_flags(dag, len(dag))):
         problem.scorer.run(toggle_scores, y, dag[y], scores)
-        ranked += [(scores[y] - scores[x], x, y) for x in np.flatnonzero(parents).tolist()]
-    return [(x, y) for _, x, y in sorted(ranked)]
+        ranked += [(scores[y] - scores[x], rank[x], rank[y], x, y) for x in np.flatnonzero(parents).tolist()]
+    return [(x, y) for *_, x, y in sorted(ranked)]

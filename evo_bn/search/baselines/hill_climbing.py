@@ -31,6 +31,7 @@ class HillClimbing(Baseline):
     def _perturbed(self, problem: Problem, dag: Array, rng: np.random.Generator) -> Array:
         """Random arcs are reversed or, where that is not allowed, deleted. Additions would only be undone."""
         arcs = np.argwhere(to_flags(dag & ~problem.constraints.required, problem.variables))
+        arcs = arcs[np.lexsort(problem.rank[arcs].T)]
         for y, x in rng.permutation(arcs)[: self.perturbation].tolist():
             if may_reverse(problem.constraints, dag, x, y):
                 toggle(dag[x], y)

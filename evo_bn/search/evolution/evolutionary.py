@@ -21,6 +21,7 @@ from evo_bn.search.evolution.entries import Evaluate, Initialise, Mate, Mutate, 
 from evo_bn.search.evolution.islands import Islands
 from evo_bn.search.evolution.loop import Engine, Evolution
 from evo_bn.search.monitor import Monitor
+from evo_bn.search.ties import settle_ties
 
 
 class Evolutionary(Algorithm):
@@ -52,7 +53,7 @@ class Evolutionary(Algorithm):
         engine.run()
         engine.close()
         best, *others = (individual.parents for individual in engine.hall)
-        return Found(best, others)
+        return settle_ties(problem, Found(best, others), monitor)
 
     def toolbox(self, problem: Problem, rng: np.random.Generator, map: Map = map) -> Toolbox:
         toolbox = Toolbox()

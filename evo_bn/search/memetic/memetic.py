@@ -10,16 +10,13 @@ import numpy as np
 from deap.base import Toolbox
 from pydantic import Field, PositiveInt
 
-from evo_bn.graph.pdag import class_of
 from evo_bn.kernels.chance import new_streams
 from evo_bn.operators.core.individual import Individual, graphs_of, set_graphs
 from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.crossover.exchange import exchange_families
 from evo_bn.operators.registry import CHICKERING, AnyDistribution, AnyInitialiser, AnyOperator
 from evo_bn.operators.selection import keep_distinct
-from evo_bn.search.algorithm import Found, Map
 from evo_bn.search.evolution.evolutionary import Evolutionary
-from evo_bn.search.memetic.copies import gathered
 from evo_bn.search.memetic.escapes import Escape, Escapes
 from evo_bn.search.memetic.improve import Improve
 from evo_bn.search.monitor import Monitor
@@ -61,14 +58,6 @@ class Memetic(Evolutionary):
         toolbox.register("improve", Improve(toolbox.problem, toolbox.rng))
         toolbox.register("survive", escapes.survive, partial(keep_distinct, k=self.population))
         toolbox.register("finished", self._finished, toolbox.problem)
-
-    def search(self, problem: Problem, monitor: Monitor, rng: np.random.Generator, map: Map) -> Found:
-        found = super().search(problem, monitor, rng, map)
-        if (dag := gathered(problem, found.dag)) is found.dag:
-            return found
-        others, its_class = (found.dag, *found.runners_up), class_of(dag)
-        distinct = [other for other in others if not np.array_equal(class_of(other), its_class)]
-        return Found(dag, distinct[: len(found.runners_up)])
 
     def brief(self) -> Self:
         return self.model_copy(update={"patience": self.patience or 0.06, "effort": self.effort or 0.12})

@@ -40,9 +40,9 @@ def test_hill_climbing_takes_the_best_step_each_time():
 
 
 @pytest.mark.parametrize("names", ["ab", "ba"])
-def test_hill_climbing_breaks_ties_by_position(names):
+def test_hill_climbing_breaks_ties_by_name(names):
     copies = Dataset.from_codes(names, [(0, 1)] * 2, [[0, 1] * 50] * 2)
-    assert learn(copies, algorithm="hc").arcs == (tuple(names),)
+    assert learn(copies, algorithm="hc").arcs == (("a", "b"),)
 
 
 @pytest.mark.parametrize(

@@ -164,19 +164,6 @@ def test_a_stalled_search_leaves_its_best_and_comes_back(escape, column):
     assert result.score == history.best.iloc[-1]
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
-def test_the_first_of_several_copies_gets_their_edges(seed):
-    rows = Network.load("child").sample(3000, seed=1)
-    alone = learn(rows)
-    rows["code"], rows["label"] = "d" + (9 - rows.Disease.cat.codes).astype(str), rows.Disease
-    result = learn(rows, seed=seed)
-    assert {frozenset(arc) for arc in result.arcs} == {
-        frozenset(arc) for arc in (*alone.arcs, ("Disease", "code"), ("Disease", "label"))
-    }
-    assert result.score == result.history.best.iloc[-1]
-    assert ("code", "Age") in learn(rows, seed=seed, required=[("code", "Age")]).arcs
-
-
 def test_without_escapes_the_population_keeps_its_best():
     history = learn(table(12, seed=3), algorithm=Memetic(escapes=[])).history
     assert history.leader.equals(history.best)
