@@ -24,11 +24,15 @@ REGISTRIES = {registry.kind: registry for registry in _ALL}
 _OF_THE_LOOP = ("time_limit", "target_score", "max_local_scores", "islands", "checkpoint_interval")
 
 
-def register(kind: str, name: str) -> Callable[[Registered], Registered]:
-    """A decorator that names an operator, initialiser, distribution, score, callback or algorithm."""
+def register(kind: str, name: str, replace: bool = False) -> Callable[[Registered], Registered]:
+    """A decorator that names a function or a class, so that settings, files and studies can choose it.
+
+    `kind` is "algorithm", "operator", "initialiser", "distribution", "score", "fitness", "survival",
+    "customise", "callback" or "measure". The name of a built-in part is refused without `replace`.
+    """
     if kind not in REGISTRIES:
         raise unknown("kind of part", kind, REGISTRIES)
-    return REGISTRIES[kind].register(name)
+    return REGISTRIES[kind].register(name, replace)
 
 
 def toolbox(data: Dataset | Source, **settings: Any) -> Toolbox:

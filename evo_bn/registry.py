@@ -13,10 +13,18 @@ Part = TypeVar("Part", bound=Settings)
 Registered = TypeVar("Registered")
 
 
+def _loaded(entry: Any) -> Any:
+    if not isinstance(entry, str):
+        return entry
+    module, attribute = entry.split(":")
+    return getattr(import_module(module), attribute)
+
+
 class Registry(Generic[Part]):
     """The parts of one kind. A part is given as a name, a table with `name` and settings, or an object.
 
-    Built-in parts are "module:Class" strings, imported on first use. `wrap` makes a part from a function.
+    Built-in parts are "module:Class" strings, imported on first use. `wrap` makes a part from a
+    function, and may be such a string too.
     """
 
     def __init__(
@@ -24,16 +32,21 @@ class Registry(Generic[Part]):
         kind: str,
         base: type[Part],
         built_in: Mapping[str, str],
-        wrap: Callable[..., Part] | None = None,
+        wrap: Callable[..., Part] | str | None = None,
     ) -> None:
         self.kind, self._base, self._wrap = kind, base, wrap
         self._entries: dict[str, Any] = dict(built_in)
+        self._built_in = set(built_in)
 
     def names(self) -> list[str]:
         return list(self._entries)
 
-    def register(self, name: str) -> Callable[[Registered], Registered]:
-        """A decorator that adds a class or a function under `name`, replacing any other."""
+    def register(self, name: str, replace: bool = False) -> Callable[[Registered], Registered]:
+        """A decorator that adds a class or a function under `name`. Only `replace` frees a built-in name."""
+        if name.lower() in self._built_in and not replace:
+            raise InputError(
+                f"There is a built-in {self.kind} named {name!r}. Choose another name, or give replace=True."
+            )
 
         def add(entry: Registered) -> Registered:
             self._entries[name.lower()] = entry
@@ -46,10 +59,7 @@ class Registry(Generic[Part]):
         entry = self._entries.get(name.lower())
         if entry is None:
             raise unknown(self.kind, name, self._entries)
-        if isinstance(entry, str):
-            module, attribute = entry.split(":")
-            return getattr(import_module(module), attribute)
-        return entry
+        return _loaded(entry)
 
     def make(self, given: Any) -> Part:
         if isinstance(given, self._base):
@@ -64,7 +74,7 @@ class Registry(Generic[Part]):
         if isinstance(entry, type) and issubclass(entry, self._base):
             return entry(**settings)
         if callable(entry) and self._wrap:
-            return self._wrap(function=entry, **settings)
+            return _loaded(self._wrap)(function=entry, **settings)
         raise InputError(f"{given!r} is no {self.kind}. Choose from: {', '.join(self.names())}.")
 
     def name_of(self, part: Part) -> str:

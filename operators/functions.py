@@ -1,7 +1,9 @@
 """Operators, initialisers and distributions written as plain functions. Their answers are checked."""
 
 import inspect
+import math
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -19,38 +21,65 @@ from evo_bn.settings import Settings
 
 
 class FromFunction(Settings):
-    """A part that calls `function`. Any further settings are its keyword arguments."""
+    """A part that calls `function`. Any further settings are its keyword arguments.
+
+    The function gets `arguments` in order, and any of `offered` for which it has a parameter of that name.
+    """
 
     model_config = ConfigDict(extra="allow")
     arguments: ClassVar[tuple[str, ...]]
+    offered: ClassVar[tuple[str, ...]] = ()
     function: Callable[..., Any]
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
         try:
-            inspect.signature(self.function).bind(*self.arguments, **self.model_extra or {})
+            self._pass(inspect.signature(self.function).bind, self.arguments, dict.fromkeys(self.offered))
         except TypeError as error:
-            raise InputError(f"{self.title} is called with ({', '.join(self.arguments)}): {error}.") from None
+            others = f", and may also take {' or '.join(self.offered)}" if self.offered else ""
+            raise InputError(
+                f"{self.title} is called with ({', '.join(self.arguments)}){others}: {error}."
+            ) from None
         return self
+
+    @cached_property
+    def wanted(self) -> dict[str, float]:
+        """The place of each offered parameter that the function has."""
+        parameters = enumerate(inspect.signature(self.function).parameters.values())
+        return {
+            one.name: math.inf if one.kind is one.KEYWORD_ONLY else place
+            for place, one in parameters
+            if one.name in self.offered and one.name not in (self.model_extra or ())
+        }
 
     @property
     def title(self) -> str:
         return f"The function {getattr(self.function, '__name__', self.function)!r}"
 
-    def call(self, *arguments: Any) -> Any:
-        return self.function(*arguments, **self.model_extra or {})
+    def call(self, *arguments: Any, **offered: Any) -> Any:
+        return self._pass(self.function, arguments, offered)
+
+    def _pass(self, function: Callable[..., Any], arguments: Sequence[Any], offered: dict[str, Any]) -> Any:
+        listed, named = list(arguments), dict(self.model_extra or {})
+        for name, place in self.wanted.items():
+            if place < len(listed):
+                listed.insert(int(place), offered[name])
+            else:
+                named[name] = offered[name]
+        return function(*listed, **named)
 
 
 class FunctionMutation(Operator, FromFunction):
     """`function(arcs, rng)` gets booleans [from, to], and returns new ones or None if it does not apply."""
 
     arguments: ClassVar[tuple[str, ...]] = ("arcs", "rng")
+    offered = ("problem",)
 
     def attempt(self, problem: Problem, graphs: Array, mates: Array, rng: np.random.Generator) -> Array:
         before, outcomes = graphs.copy(), np.full(len(graphs), NO_ENTRY_POINT)
         for index in range(len(graphs)):
             parents = (graphs[index], mates[index])[: 1 + self.recombines]
-            arcs = self.call(*(to_flags(rows, problem.variables).T for rows in parents), rng)
+            arcs = self.call(*(to_flags(rows, problem.variables).T for rows in parents), rng, problem=problem)
             if arcs is not None:
                 graphs[index], outcomes[index] = parents_from(arcs, problem.variables, self.title), VALID
         return screen(problem, before, graphs, outcomes)
@@ -73,9 +102,11 @@ class FunctionInitialiser(Initialiser, FromFunction):
     """`function(dataset, rng)` returns booleans [from, to]."""
 
     arguments = ("dataset", "rng")
+    offered = ("problem",)
 
     def draw(self, problem: Problem, rng: np.random.Generator) -> Array:
-        return parents_from(self.call(problem.dataset, rng), problem.variables, self.title)
+        arcs = self.call(problem.dataset, rng, problem=problem)
+        return parents_from(arcs, problem.variables, self.title)
 
 
 class FunctionDistribution(Adaptive, FromFunction):

@@ -37,13 +37,15 @@ def test_a_toolbox_refuses_what_it_cannot_use(data, settings, message):
 def test_every_kind_of_part_can_be_a_function_named_in_toml(data):
     rows = []
 
-    @evo_bn.register("operator", "flip")
+    @evo_bn.register("operator", "flip", replace=True)
     def flip_some(arcs, rng, count=1):
         arcs[tuple(rng.integers(len(arcs), size=(2, count)))] ^= True
         return arcs
 
     evo_bn.register("operator", "union")(lambda arcs, mate, rng: arcs | np.triu(mate))
-    evo_bn.register("initialiser", "empty")(lambda dataset, rng: np.zeros((len(dataset.names),) * 2))
+    evo_bn.register("initialiser", "empty", replace=True)(
+        lambda dataset, rng: np.zeros((len(dataset.names),) * 2)
+    )
     evo_bn.register("distribution", "mostly_first")(lambda weights, quality: [3, 1])
     evo_bn.register("score", "one_parent")(lambda family: -abs(len(family.parents) - 1))
     evo_bn.register("callback", "until")(lambda row, last: rows.append(row) or row["generation"] == last)

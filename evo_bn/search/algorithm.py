@@ -54,5 +54,6 @@ ALGORITHMS = Registry(
         "pc": "evo_bn.search.baselines.pc:PC",
         "exact": "evo_bn.search.baselines.exact:Exact",
     },
+    wrap="evo_bn.search.own:FunctionAlgorithm",
 )
 AnyAlgorithm = Annotated[Algorithm, ALGORITHMS]

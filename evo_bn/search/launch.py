@@ -22,7 +22,9 @@ def search(run: Run, dataset: Dataset, monitor: Monitor, rng: np.random.Generato
             workers.interrupt()
         if workers.jobs != problem.jobs:
             problem = replace(problem, jobs=workers.jobs)
-        return problem, run.algorithm.search(problem, monitor, rng, workers.map)
+        found = run.algorithm.search(problem, monitor, rng, workers.map)
+    problem.check(found.dag, "The algorithm's graph")
+    return problem, found
 
 
 def pattern_of(problem: Problem, found: Found) -> Pdag:

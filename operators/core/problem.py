@@ -11,7 +11,7 @@ import numpy as np
 from evo_bn.errors import InputError
 from evo_bn.graph.constraints import Constraints, breaches, unconstrained
 from evo_bn.graph.dag import sort_topologically
-from evo_bn.graph.encoding import Names
+from evo_bn.graph.encoding import Names, show_arcs
 from evo_bn.graph.pdag import Pdag, class_of, complete, extend
 from evo_bn.kernels.bits import assign, empty_rows, to_flags
 from evo_bn.kernels.chance import scramble
@@ -105,6 +105,13 @@ class Problem:
         others = self.space.free.allowed
         fits = parents.shape == others.shape and not (parents & ~others).any()
         return fits and sort_topologically(parents, np.arange(self.variables))
+
+    def check(self, dag: Array, subject: str) -> None:
+        """Refuse parent sets that are no DAG within the constraints. `subject` begins the message."""
+        if not self.is_dag(dag):
+            raise InputError(f"{subject} has a cycle, or is not over the table's {self.variables} variables.")
+        if (broken := breaches(self.constraints, dag)).any():
+            raise InputError(f"{subject} breaks the constraints at {show_arcs(self.names.arcs(broken))}.")
 
     def in_space(self, dag: Array) -> Array | None:
         """A DAG as this problem's individuals hold it; None if it breaks the constraints or has a cycle."""

@@ -9,9 +9,6 @@ from typing import Any
 import numpy as np
 from deap.base import Toolbox
 
-from evo_bn.errors import InputError
-from evo_bn.graph.constraints import breaches
-from evo_bn.graph.encoding import show_arcs
 from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.individual import Individual, as_bytes, graphs_of, scores_of, set_graphs
 from evo_bn.operators.core.problem import Problem
@@ -34,6 +31,8 @@ def admit(problem: Problem, individuals: Sequence[Individual]) -> None:
     """Check the graphs that were assigned from outside, and put them in the problem's space."""
     token = problem.scorer.token
     for individual in individuals:
+        if individual.shown is not None:
+            individual.take_edits()
         if individual.scorer_token != token:  # new, or from a toolbox with another table or score
             individual.scores = np.full(individual.variables, np.nan).tobytes()
             individual.origin, individual.admitted, individual.scorer_token = individual.genes, False, token
@@ -41,16 +40,10 @@ def admit(problem: Problem, individuals: Sequence[Individual]) -> None:
             parents = problem.in_space(given := individual.parents)
             if parents is None:
                 individual.scorer_token = 0
-                raise InputError(f"An individual's graph {_fault(problem, given)}.")
-            if parents.tobytes() != individual.genes:
+                problem.check(given, "An individual's graph")
+            elif parents.tobytes() != individual.genes:
                 set_graphs([individual], parents[None])
             individual.admitted = True
-
-
-def _fault(problem: Problem, dag: Array) -> str:
-    if not problem.is_dag(dag):
-        return f"has a cycle, or is not over the table's {problem.variables} variables"
-    return f"breaks the constraints at {show_arcs(problem.names.arcs(breaches(problem.constraints, dag)))}"
 
 
 def from_dag(problem: Problem, dag: Array) -> Individual:
