@@ -99,7 +99,14 @@ SEARCH = (
 )
 CONSTRAINTS = (
     Flag("required", list[str], '"A->B"', "An arc that must be there. Repeatable.", _arcs, "--require"),
-    Flag("forbidden", list[str], '"A->B"', "An arc that must not be there. Repeatable.", _arcs, "--forbid"),
+    Flag(
+        "forbidden",
+        list[str],
+        '"A->B"',
+        "An arc that must not be there; * is any text. Repeatable.",
+        _arcs,
+        "--forbid",
+    ),
     Flag(
         "tiers",
         list[str],
@@ -107,6 +114,13 @@ CONSTRAINTS = (
         "One tier; repeat it from earliest to latest. No arc points to an earlier tier.",
         lambda tiers: [_names(tier) for tier in tiers],
         "--tier",
+    ),
+    Flag(
+        "forbid_within",
+        list[str],
+        "A,B|tiers",
+        "No edge among these variables, or within any tier. Repeatable.",
+        lambda groups: "tiers" if groups == ["tiers"] else [_names(group) for group in groups],
     ),
     Flag("start", str, "GRAPH", "A graph to start from."),
 )

@@ -33,6 +33,7 @@ class StructureLearner(TableEstimator):
         required: Sequence[Arc] = (),
         forbidden: Sequence[Arc] = (),
         tiers: Sequence[Sequence[Hashable]] | None = None,
+        forbid_within: Sequence[Sequence[Hashable]] | Literal["tiers"] = (),
         start: Sequence[Arc] | None = None,
         time_limit: float | None = None,
         preparation: Mapping[str, Any] | None = None,
@@ -46,6 +47,7 @@ class StructureLearner(TableEstimator):
         self.required = required
         self.forbidden = forbidden
         self.tiers = tiers
+        self.forbid_within = forbid_within
         self.start = start
         self.time_limit = time_limit
         self.preparation = preparation
@@ -64,6 +66,7 @@ class StructureLearner(TableEstimator):
             required=self.required,
             forbidden=self.forbidden,
             tiers=self.tiers,
+            forbid_within=self.forbid_within,
             start=self.start,
             time_limit=self.time_limit,
             jobs=self.jobs,

@@ -1,12 +1,13 @@
 """The settings of one run."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
-from evo_bn.graph.constraints import breaches
+from evo_bn.graph.constraints import Constraints, breaches
+from evo_bn.graph.containers import as_arcs, as_groups
 from evo_bn.graph.dag import encode_dag
 from evo_bn.graph.encoding import Names, show_arcs
 from evo_bn.graph.knowledge import build_constraints, isolating
@@ -20,9 +21,8 @@ from evo_bn.search.monitor import Monitor
 from evo_bn.settings import Settings
 
 Name = str | int | float | bool
-Arcs = Annotated[
-    tuple[tuple[Name, Name], ...], BeforeValidator(lambda given: getattr(given, "edges", given) or ())
-]
+Arcs = Annotated[tuple[tuple[Name, Name], ...], BeforeValidator(as_arcs)]
+Groups = Annotated[tuple[tuple[Name, ...], ...], BeforeValidator(as_groups)]
 
 
 class Run(Settings):
@@ -42,8 +42,9 @@ class Run(Settings):
     max_parents: NonNegativeInt | None = None
     required: Arcs = ()
     forbidden: Arcs = ()
-    tiers: tuple[tuple[Name, ...], ...] | None = None
-    start: Arcs | None = None  # arcs, or a networkx graph
+    tiers: Groups | None = None
+    forbid_within: Groups | Literal["tiers"] = ()
+    start: Arcs | None = None
 
     bootstrap: Annotated[int, Field(ge=0, le=10**6)] = 0  # the number of replicates
     bootstrap_share: Annotated[float, Field(gt=0, le=1)] | None = None  # of the rows, in each
@@ -67,15 +68,18 @@ class Run(Settings):
         """JSON values that `learn` accepts again."""
         return self.model_dump(mode="json", fallback=repr)
 
-    def problem(self, dataset: Dataset) -> Problem:
-        """Refuses contradictory constraints."""
-        names = Names(dataset.names)
-        constraints = build_constraints(
-            names, self.required, self.forbidden, self.tiers or (), self.max_parents
+    def constraints(self, names: Names) -> Constraints:
+        """Refuses contradictions."""
+        return build_constraints(
+            names, self.required, self.forbidden, self.tiers or (), self.max_parents, self.forbid_within
         )
-        start = None
+
+    def problem(self, dataset: Dataset) -> Problem:
+        names = Names(dataset.names)
+        constraints, start = self.constraints(names), None
         if self.start is not None:
-            start = encode_dag(names, self.start + self.required, "The start graph's and the required arcs")
+            arcs = (*self.start, *names.arcs(constraints.required))
+            start = encode_dag(names, arcs, "The start graph's and the required arcs")
             if (broken := breaches(constraints, start)).any():
                 raise InputError(
                     f"The start graph breaks the constraints at {show_arcs(names.arcs(broken))}."
