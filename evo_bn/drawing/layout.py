@@ -2,9 +2,9 @@
 
 import math
 from bisect import bisect
-from collections import Counter
-from collections.abc import Sequence
-from itertools import accumulate
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 Point = complex  # x + yj, which makes the geometry short
@@ -16,6 +16,7 @@ _POINTS_PER_INCH = 72
 # Graphviz's time grows quickly with the layers that edges cross, summed over the edges.
 # Beyond this sum, the longest edges are left out of the layout and drawn straight.
 _MOST_CROSSED_LAYERS = 5_000
+_LOOSE_PER_LAYER = 8  # of a tier's boxes without edges
 
 
 class Route(NamedTuple):
@@ -30,17 +31,24 @@ class Layout(NamedTuple):
 
 
 def lay_out(
-    sizes: Sequence[Point], edges: Sequence[Pair], directed: Sequence[bool], order: Sequence[int]
+    sizes: Sequence[Point],
+    edges: Sequence[Pair],
+    directed: Sequence[bool],
+    order: Sequence[int],
+    tiers: Mapping[int, int],
 ) -> Layout:
-    """Place boxes of these sizes, so that edges run from early in `order` to late."""
+    """Place boxes of these sizes, so that edges run from early in `order` to late.
+
+    `tiers` gives some boxes a number that never falls along `order`. Each tier gets layers of its own.
+    """
     rank = {node: position for position, node in enumerate(order)}
     forward = [(a, b) if rank[a] < rank[b] else (b, a) for a, b in edges]
-    layers = _layers(forward, rank)
+    layers = _layers(forward, order, tiers)
     arrows = {
         forward[edge]: "none" if not directed[edge] else "forward" if forward[edge] == edges[edge] else "back"
         for edge in _affordable([layers[b] - layers[a] for a, b in forward])
     }
-    corner, centres, routes = _ask_graphviz(sizes, layers, arrows) if edges else (_MARGIN, {}, {})
+    corner, centres, routes = _ask_graphviz(sizes, layers, arrows, tiers) if layers else (_MARGIN, {}, {})
     centres |= _in_rows({node: size for node, size in enumerate(sizes) if node not in layers}, corner)
     corners = [corner, *(centres[node] + size / 2 for node, size in enumerate(sizes))]
     return Layout(
@@ -53,12 +61,29 @@ def lay_out(
     )
 
 
-def _layers(forward: Sequence[Pair], rank: dict[int, int]) -> dict[int, int]:
-    """The layer of each node that has an edge."""
-    layers = dict.fromkeys(sorted({node for edge in forward for node in edge}), 0)
-    for a, b in sorted(forward, key=lambda edge: rank[edge[0]]):
-        layers[b] = max(layers[b], layers[a] + 1)
-    return layers
+def _layers(forward: Sequence[Pair], order: Sequence[int], tiers: Mapping[int, int]) -> dict[int, int]:
+    """The layer of each node that has an edge or a tier."""
+    parents: dict[int, list[int]] = {node: [] for edge in forward for node in edge}
+    for a, b in forward:
+        parents[b].append(a)
+    layers: dict[int, int] = {}
+    floors: dict[int, int] = {}  # each tier's first layer
+    loose: Counter[int] = Counter()
+    for node in order:
+        if node in parents:
+            layers[node] = max((layers[parent] + 1 for parent in parents[node]), default=0)
+        if (tier := tiers.get(node)) is None:
+            continue
+        if tier not in floors:
+            floors[tier] = max(
+                (layers[other] + 1 for other in layers if tiers.get(other, tier) < tier), default=0
+            )
+        if node in parents:
+            layers[node] = max(layers[node], floors[tier])
+        else:
+            layers[node] = floors[tier] + loose[tier] // _LOOSE_PER_LAYER
+            loose[tier] += 1
+    return dict(sorted(layers.items()))
 
 
 def _affordable(spans: Sequence[int]) -> list[int]:
@@ -68,16 +93,17 @@ def _affordable(spans: Sequence[int]) -> list[int]:
 
 
 def _ask_graphviz(
-    sizes: Sequence[Point], layers: dict[int, int], arrows: dict[Pair, str]
+    sizes: Sequence[Point], layers: dict[int, int], arrows: dict[Pair, str], tiers: Mapping[int, int]
 ) -> tuple[Point, dict[int, Point], dict[Pair, Route]]:
     """The far corner, the centres, and the routes by their ends. Graphviz never sees a user's text."""
     from pygraphviz import AGraph
 
     inches = {node: sizes[node] / _POINTS_PER_INCH for node in layers}
     lines = [
-        _header(sum(sizes) / len(sizes), list(layers.values()), len(arrows)),
+        _header(sum(sizes) / len(sizes), list(layers.values()), len(arrows), bool(tiers)),
         *(f"{node} [width={size.real:.3f} height={size.imag:.3f}]" for node, size in inches.items()),
         *(f"{a} -> {b} [dir={way}]" for (a, b), way in arrows.items()),
+        *_rungs({node: layers[node] for node in tiers}, max(layers.values())),
     ]
     graph = AGraph(string="digraph {" + "\n".join(lines) + "}")
     graph.layout("dot")
@@ -91,15 +117,25 @@ def _ask_graphviz(
     return complex(right - left, top - bottom) + _MARGIN, centres, routes
 
 
-def _header(box: Point, layers: Sequence[int], edges: int) -> str:
+def _rungs(pinned: Mapping[int, int], last: int) -> Iterator[str]:
+    """An unseen ladder with a rung for each layer, which holds the pinned nodes in theirs."""
+    beside = defaultdict(list)
+    for node, layer in pinned.items():
+        beside[layer].append(str(node))
+    layers = range(last + 1 if pinned else 0)
+    yield from (f"{{rank=same rung{n} [width=0 height=0] {' '.join(beside[n])}}}" for n in layers)
+    yield from (f"rung{a} -> rung{b}" for a, b in pairwise(layers))
+
+
+def _header(box: Point, layers: Sequence[int], edges: int, tiered: bool) -> str:
     """Top to bottom, unless the layers are so full that left to right comes nearer a screen's shape."""
     # Roots do not crowd the first layer: Graphviz moves each down to its children.
-    crowd, depth = max(Counter(layer for layer in layers if layer).values()), max(layers) + 1
+    crowd, depth = max(Counter(layer for layer in layers if layer or tiered).values()), max(layers) + 1
     sideways = crowd > 8 and crowd * (box.real + 16) > 1.3 * depth * (box.real + 65)
     spacing = "rankdir=LR nodesep=.14 ranksep=.9" if sideways else "nodesep=.22 ranksep=.45"
     effort = "nslimit=.2 mclimit=.1" if edges > 500 else "nslimit=1 mclimit=.3" if edges > 150 else ""
     # Fitting separate pieces into each other's gaps takes time in the square of their number.
-    packing = "pack=14 packmode=array" if layers.count(0) > 40 else "pack=14"
+    packing = "" if tiered else "pack=14 packmode=array" if layers.count(0) > 40 else "pack=14"
     return (
         f'graph [{packing} {spacing} {effort}] node [shape=box fixedsize=true label=""] '
         f"edge [arrowsize={ARROW_LENGTH / 10}]"

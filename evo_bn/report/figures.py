@@ -1,41 +1,63 @@
 """Plots as matplotlib figures. They leave pyplot's state alone; save one with `figure.savefig`."""
 
-from typing import Literal
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from numbers import Real
+from typing import Any, cast
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
+from matplotlib.patches import Circle, FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
-from evo_bn.drawing.picture import BOX_BORDER, BOX_FILL, COLOURS, FONT_SIZE, INK, Box, Line
+from evo_bn.drawing.picture import picture_of
+from evo_bn.drawing.shapes import BOX_BORDER, BOX_FILL, INK, MARK_RADIUS, Box, Line, Picture
+from evo_bn.drawing.text import FONT_SIZE
 from evo_bn.errors import InputError
+from evo_bn.graph.containers import as_groups
 from evo_bn.report.charts import Chart, convergence_chart, operator_charts
-from evo_bn.report.subject import Shown, Subject
+from evo_bn.report.subject import Shown, Subject, reference_class
 from evo_bn.results.result import Result
 
 _MOST_INCHES = 60  # A larger graph is scaled down, so that its bitmap fits in memory.
-_LEGEND_HEIGHT = 30
+_LEGEND_WIDTH, _KEY_HEIGHT = 290, 14
 
 
-def plot_graph(shown: Shown, reference: "Shown | None" = None) -> Figure:
-    """The CPDAG of a result, a network or a DAG. With a reference, the differences are in colour."""
-    picture, _ = Subject.of(shown, plain=reference is not None).draw(reference)
-    width, height = max(picture.size.real, 320), picture.size.imag + _LEGEND_HEIGHT
-    scale = min(1, _MOST_INCHES * 72 / max(width, height))
-    figure = Figure((width * scale / 72, height * scale / 72))
+def plot_graph(
+    shown: Shown,
+    reference: "Shown | None" = None,
+    *,
+    labels: Mapping[Any, object] | None = None,
+    threshold: float = 0,
+    tiers: Sequence[Sequence[Hashable]] | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """The CPDAG of a result, a network or a DAG. With a reference, the differences are marked.
+
+    `labels` maps names to the text to show. Edges with a bootstrap strength below `threshold` are left out;
+    without a bootstrap, it applies to their bits. `tiers` are laid out in order, by default a result's own.
+    """
+    if not isinstance(threshold, Real) or not threshold >= 0:
+        raise InputError(f"The threshold is a number from 0 up, not {threshold!r}.")
+    graph = Subject.of(shown, labels).graph
+    picture = picture_of(
+        graph if tiers is None else replace(graph, tiers=as_groups(tiers)),
+        reference_class(reference),
+        threshold,
+    )
+    width = max(picture.size.real, _LEGEND_WIDTH)
+    height = picture.size.imag + (len(picture.legend) + 1) * _KEY_HEIGHT
+    if ax is None:
+        inches = min(1 / 72, _MOST_INCHES / max(width, height))
+        ax = Figure((width * inches, height * inches)).add_axes((0, 0, 1, 1))
     left = (picture.size.real - width) / 2
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(left, left + width), ylim=(height, 0))
-    axes.set_axis_off()
-    for line in picture.lines:
-        _draw_line(axes, line, scale)
-    for box in picture.boxes:
-        _draw_box(axes, box, scale)
-    if kinds := [kind for kind in COLOURS if any(line.kind == kind for line in picture.lines)]:
-        keys = [Line2D([], [], color=COLOURS[kind], linestyle=_style(kind)) for kind in kinds]
-        axes.legend(keys, kinds, loc="lower center", ncols=len(kinds), frameon=False, fontsize=9)
-    return figure
+    ax.set(xlim=(left, left + width), ylim=(height, 0), aspect="equal")
+    ax.set_axis_off()
+    ax.apply_aspect()
+    _draw(ax, picture, scale=ax.bbox.width / ax.figure.dpi * 72 / width)
+    return cast(Figure, ax.figure.figure)
 
 
 def plot_convergence(result: Result) -> Figure:
@@ -50,16 +72,39 @@ def plot_operators(result: Result) -> Figure:
     return _plot(charts)
 
 
-def _style(kind: str) -> Literal["-", "--"]:
-    return "--" if kind == "missing" else "-"
+def _draw(axes: Axes, picture: Picture, scale: float) -> None:
+    """Fonts and line widths are in points, of which the picture's unit gets `scale`."""
+    for line in picture.lines:
+        _draw_line(axes, line, scale)
+    for box in picture.boxes:
+        _draw_box(axes, box, scale)
+    if picture.legend:
+        keys = [
+            Line2D([], [], marker=">" * bool(line.head), markersize=7 * scale, **_pen(line, scale))
+            for line, _ in picture.legend
+        ]
+        texts = [f"({line.mark}) {text}" if line.mark else text for line, text in picture.legend]
+        axes.legend(keys, texts, loc="lower left", frameon=False, fontsize=9 * scale, handlelength=3.5)
+
+
+def _pen(line: Line, scale: float) -> dict[str, Any]:
+    # Matplotlib measures dashes in line widths.
+    dashes = (0, [length / line.width for length in line.style.dashes]) if line.style.dashes else "-"
+    return {"color": line.style.colour, "linewidth": line.width * scale, "linestyle": dashes}
 
 
 def _draw_line(axes: Axes, line: Line, scale: float) -> None:
-    curve, colour = [(point.real, point.imag) for point in line.route.curve], COLOURS[line.kind]
+    curve, colour = [(point.real, point.imag) for point in line.route.curve], line.style.colour
     path = Path(curve, [Path.MOVETO] + [Path.CURVE4] * (len(curve) - 1))
-    axes.add_artist(PathPatch(path, fill=False, color=colour, lw=line.width * scale, ls=_style(line.kind)))
+    axes.add_artist(PathPatch(path, fill=False, **_pen(line, scale)))
     if line.head:
         axes.add_artist(Polygon([(point.real, point.imag) for point in line.head], color=colour, lw=0))
+    if line.mark:
+        x, y = line.middle.real, line.middle.imag
+        axes.add_artist(Circle((x, y), MARK_RADIUS, facecolor="white", edgecolor=colour, lw=scale, zorder=2))
+        axes.text(
+            x, y, line.mark, size=8 * scale, weight="bold", color=INK, ha="center", va="center_baseline"
+        )
 
 
 def _draw_box(axes: Axes, box: Box, scale: float) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,54 +10,73 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from evo_bn.data.labels import counted
-from evo_bn.drawing.picture import COLOURS, Picture
-from evo_bn.drawing.svg import to_svg
+from evo_bn.drawing.picture import Annotated, picture_of
+from evo_bn.drawing.shapes import Picture
+from evo_bn.drawing.svg import strokes, to_svg
 from evo_bn.files import atomic
 from evo_bn.network.network import Network
 from evo_bn.report import axes
 from evo_bn.report.charts import convergence_chart, operator_charts
-from evo_bn.report.subject import Shown, Subject
+from evo_bn.report.subject import Shown, Subject, reference_class
 from evo_bn.results.record import plain
 from evo_bn.results.result import Result
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_SCRIPTS = ("elements", "view", "tables", "choosing")
 _MOST_ROWS, _MOST_CELLS = 250, 300_000  # of one table of probabilities, and of all together
 
 
 def write_report(
-    shown: Shown, path: str | PathLike[str], reference: "Shown | None" = None, title: str = "Bayesian network"
+    shown: Shown,
+    path: str | PathLike[str],
+    reference: "Shown | None" = None,
+    title: str = "Bayesian network",
+    *,
+    labels: Mapping[Any, object] | None = None,
+    svg: str | PathLike[str] | None = None,
 ) -> None:
-    """Write the page for a result, a network or a graph. With a reference, the differences are in colour."""
-    subject = Subject.of(shown, plain=reference is not None)
-    picture, bits = subject.draw(reference)
+    """Write the page for a result, a network or a graph. With a reference, the differences are marked.
+
+    `labels` maps names to the text to show. `svg` is a path for the graph alone.
+    """
+    subject = Subject.of(shown, labels)
+    picture = picture_of(subject.graph, reference_class(reference))
+    drawing = to_svg(picture)
     templates = Environment(loader=FileSystemLoader(_TEMPLATES), autoescape=True, undefined=StrictUndefined)
-    templates.filters["counted"] = counted
+    templates.filters |= {"counted": counted, "strokes": strokes}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     page = templates.get_template("report.html").render(
         title=title,
         subject=subject,
         compared=reference is not None,
         kinds=Counter(line.kind for line in picture.lines),
-        colours=COLOURS,
+        legend=picture.legend,
         axes=axes,
-        svg=to_svg(picture),
+        svg=drawing,
         run=_run(subject.result) if subject.result else None,
-        data={"nodes": _nodes(subject), "edges": _edges(subject, picture, bits)},
+        data={
+            "size": (picture.size.real, picture.size.imag),
+            "nodes": _nodes(subject, picture),
+            "edges": _edges(subject.graph, picture),
+        },
         style=(_TEMPLATES / "report.css").read_text("utf-8"),
-        script=(_TEMPLATES / "report.js").read_text("utf-8"),
+        script="\n".join((_TEMPLATES / f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
     )
-    with atomic(Path(path)) as temporary:
-        temporary.write_text(page, "utf-8", errors="replace")
+    for target, text in ((path, page), (svg, drawing)):
+        if target is not None:
+            with atomic(Path(target)) as temporary:
+                temporary.write_text(text, "utf-8", errors="replace")
 
 
 def _run(result: Result) -> dict[str, Any]:
-    charts = [convergence_chart(result.history), *operator_charts(result.history)]
+    scores = convergence_chart(result.history)
     settings = {name: value for name, value in plain(result.settings).items() if value not in (None, [])}
     call = "".join(f"    {name}={value!r},\n" for name, value in settings.items())
     joined = {frozenset(edge) for edge in result.cpdag.arcs + result.cpdag.links}
     return {
         "result": result,
-        "charts": [axes.plotted(chart) for chart in charts if chart.series],
+        "scores": axes.plotted(scores) if scores.series else None,
+        "operators": list(map(axes.plotted, operator_charts(result.history))),
         "command": result.command or f"evo_bn.learn(\n    data,\n{call})",
         "settings": {name: json.dumps(value, ensure_ascii=False) for name, value in settings.items()},
         "rivals": [
@@ -66,9 +85,11 @@ def _run(result: Result) -> dict[str, Any]:
     }
 
 
-def _nodes(subject: Subject) -> list[dict[str, Any]]:
-    names, network = subject.cpdag.nodes, subject.network
-    return [{"name": str(name), **(_table(network, v) if network else {})} for v, name in enumerate(names)]
+def _nodes(subject: Subject, picture: Picture) -> list[dict[str, Any]]:
+    network = subject.network
+    return [
+        {"name": box.label, **(_table(network, v) if network else {})} for v, box in enumerate(picture.boxes)
+    ]
 
 
 def _table(network: Network, variable: int) -> dict[str, Any]:
@@ -82,21 +103,17 @@ def _table(network: Network, variable: int) -> dict[str, Any]:
     }
 
 
-def _edges(
-    subject: Subject, picture: Picture, bits: Mapping[frozenset[Hashable], float]
-) -> list[dict[str, Any]]:
+def _edges(graph: Annotated, picture: Picture) -> list[dict[str, Any]]:
     """In the order of the picture's lines."""
-    directions: dict[tuple[Hashable, Hashable], float] = {}
-    for a, b, _, direction in (subject.result and subject.result.strength_rows) or ():
-        directions[a, b], directions[b, a] = direction, 1 - direction
     edges = []
     for line in picture.lines:
         a, b = (picture.boxes[end].name for end in line.ends)
         measures = {
-            "bits": bits.get(frozenset((a, b))),
-            "strength": line.weight if subject.bootstrapped else None,
-            "direction": directions.get((a, b)),
+            "bits": (graph.bits or {}).get(frozenset((a, b))),
+            "strength": None if graph.strengths is None else line.weight,
+            "direction": graph.directions.get((a, b)),
         }
         known = {name: round(float(value), 3) for name, value in measures.items() if value is not None}
-        edges.append({"ends": line.ends, "directed": line.route.tip is not None, "kind": line.kind, **known})
+        directed = line.route.tip is not None or line.kind == "disputed"
+        edges.append({"ends": line.ends, "directed": directed, "kind": line.kind, "sign": line.sign, **known})
     return edges

@@ -1,16 +1,15 @@
 """What a page or a figure shows: a result, a network or a graph, perhaps beside a reference."""
 
 import math
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
-from evo_bn.drawing.picture import Picture, picture_of
+from evo_bn.drawing.picture import Annotated
 from evo_bn.errors import InputError
 from evo_bn.graph.cpdag import Cpdag
-from evo_bn.graph.encoding import Arc
 from evo_bn.network.fitting import cell_numbers
 from evo_bn.network.network import Network
 from evo_bn.network.sampling import sample_codes
@@ -26,39 +25,38 @@ _SAMPLED_ROWS = 5_000
 
 @dataclass(frozen=True)
 class Subject:
-    cpdag: Cpdag
-    arcs: Sequence[Arc] = ()  # of one DAG in the class
+    graph: Annotated
     network: Network | None = None
     result: Result | None = None
     notes: Sequence[str] = ()
 
     @classmethod
-    def of(cls, shown: Any, plain: bool = False) -> Self:
-        """`plain` leaves out the directions that a run's constraints forced, as distances do."""
-        if isinstance(shown, Result):
-            network, notes = storable_network(shown)
-            cpdag = Cpdag.from_arcs(shown.nodes, shown.arcs) if plain else shown.cpdag
-            return cls(cpdag, shown.arcs, network, shown, list(dict.fromkeys([*shown.notes, *notes])))
+    def of(cls, shown: Shown, labels: Mapping[Any, object] | None = None) -> Self:
+        graph, network, result, notes = _graph(shown), None, None, []
         if isinstance(shown, Network):
-            return cls(Cpdag.from_arcs(shown.names, shown.arcs), shown.arcs, shown)
-        if isinstance(shown, Cpdag):
-            return cls(shown)
-        if hasattr(shown, "predecessors"):
-            return cls(Cpdag.of(shown), list(shown.edges))
-        raise InputError(f"Give a Result, a Network, a Cpdag or a DiGraph, not {type(shown).__name__}.")
+            network = shown
+        elif isinstance(shown, Result):
+            result, (network, notes) = shown, storable_network(shown)
+            notes = list(dict.fromkeys([*shown.notes, *notes]))
+        if network:
+            graph = replace(graph, bits=information(network))
+        return cls(replace(graph, labels=dict(labels or {})), network, result, notes)
 
-    @property
-    def bootstrapped(self) -> bool:
-        return self.result is not None and self.result.strength_rows is not None
 
-    def draw(self, reference: "Shown | None") -> tuple[Picture, dict[frozenset[Hashable], float]]:
-        """The picture, and each edge's bits. Widths show bootstrap strength, or without one, those bits."""
-        bits = information(self.network) if self.network else {}
-        weights = {edge: math.sqrt(min(amount, 1)) for edge, amount in bits.items()} or None
-        if self.result and self.bootstrapped:
-            weights = self.result.edge_strengths
-        truth = None if reference is None else Subject.of(reference, plain=True).cpdag
-        return picture_of(self.cpdag, self.arcs, weights, truth), bits
+def reference_class(reference: "Shown | None") -> Cpdag | None:
+    return None if reference is None else _graph(reference).cpdag
+
+
+def _graph(shown: Any) -> Annotated:
+    if isinstance(shown, Result):
+        return Annotated(shown.cpdag, shown.arcs, shown.strength_rows, shown.settings.get("tiers") or ())
+    if isinstance(shown, Network):
+        return Annotated(Cpdag.from_arcs(shown.names, shown.arcs), shown.arcs)
+    if isinstance(shown, Cpdag):
+        return Annotated(shown)
+    if hasattr(shown, "predecessors"):
+        return Annotated(Cpdag.of(shown), list(shown.edges))
+    raise InputError(f"Give a Result, a Network, a Cpdag or a DiGraph, not {type(shown).__name__}.")
 
 
 def information(network: Network) -> dict[frozenset[Hashable], float]:

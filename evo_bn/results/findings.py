@@ -124,7 +124,7 @@ class Findings:
         )
 
     def _repr_svg_(self) -> str:
-        return svg_of(self.cpdag, self.arcs, self.edge_strengths)
+        return svg_of(self.cpdag, self.arcs, self.strength_rows, self.settings.get("tiers") or ())
 
     def _data(self) -> Dataset:
         if self.dataset is None:

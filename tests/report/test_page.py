@@ -1,12 +1,15 @@
 """The report, driven in headless Chromium."""
 
 import shutil
+from itertools import pairwise
+from xml.etree.ElementTree import canonicalize
 
 import pytest
 
 import evo_bn
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+PHONE = {"viewport": {"width": 360, "height": 700}, "is_mobile": True, "has_touch": True}
 
 
 @pytest.fixture(scope="module")
@@ -19,19 +22,55 @@ def browser():
 
 @pytest.fixture
 def visit(browser, tmp_path):
-    page, errors, requests = browser.new_page(), [], []
-    page.on("pageerror", lambda error: errors.append(error))
-    page.on("request", lambda request: requests.append(request.url))
-    path = tmp_path / "report.html"
+    """Opens the report, and checks afterwards that it raised no error and fetched nothing."""
+    path, pages, errors, requests = tmp_path / "report.html", [], [], []
 
-    def visit(shown, **options):
+    def visit(shown, device=None, **options):
+        pages.append(page := browser.new_page(**device or {}))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda request: requests.append(request.url))
         evo_bn.write_report(shown, path, **options)
         page.goto(path.as_uri())
         return page
 
     yield visit
-    page.close()
+    for page in pages:
+        page.close()
     assert not errors and requests == [path.as_uri()]
+
+
+@pytest.fixture(scope="module")
+def long_chain():
+    """Too large to read at once, with one edge from end to end. Longer names come first."""
+    names = tuple(f"SNode_{number}" for number in range(49, 0, -1))
+    return evo_bn.Cpdag(names, (*pairwise(names), (names[0], names[-1])), ())
+
+
+def view_of(page):
+    return [round(float(number), 2) for number in page.get_attribute("#graph svg", "viewBox").split()]
+
+
+def out_of_view(page, selector):
+    """How many of these are not wholly inside the graph's frame."""
+    return page.locator(selector).evaluate_all(
+        """(boxes) => {
+            const frame = document.getElementById("graph").getBoundingClientRect();
+            return boxes.map((box) => box.getBoundingClientRect()).filter(({ left, right, top, bottom }) =>
+                left < frame.left - 1 || right > frame.right + 1
+                || top < frame.top - 1 || bottom > frame.bottom + 1).length;
+        }"""
+    )
+
+
+def swipe(page, *fingers):
+    """Each finger is (x, y, to_x, to_y). The browser itself decides what the touches mean."""
+    session = page.context.new_cdp_session(page)
+    for step in range(7):
+        points = [{"x": x + (u - x) * step / 6, "y": y + (v - y) * step / 6} for x, y, u, v in fingers]
+        session.send(
+            "Input.dispatchTouchEvent", {"type": "touchMove" if step else "touchStart", "touchPoints": points}
+        )
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
 def test_a_click_shows_the_table_and_the_blanket(visit):
@@ -42,7 +81,8 @@ def test_a_click_shows_the_table_and_the_blanket(visit):
     assert set(page.locator("#blanket button").all_inner_texts()) == set(alarm.markov_blanket("VENTLUNG"))
     table = alarm.table("VENTLUNG")
     expected = [[*given, *(f"{p:.3f}" for p in row)] for given, row in table.iterrows()]
-    assert [row.split("\t") for row in page.locator("#probabilities tr").all_inner_texts()[1:]] == expected
+    groups, _, *rows = (row.split("\t") for row in page.locator("#probabilities tr").all_inner_texts())
+    assert rows == expected and groups == ["Given", "Chance that VENTLUNG is"]
     page.fill("#find", "hypovol")
     page.press("#find", "Enter")
     assert page.inner_text("#details h2") == "HYPOVOLEMIA"
@@ -58,3 +98,98 @@ def test_users_text_stays_text(visit, hostile):
     assert page.title() == "<b>Title</b>" and page.locator("script").count() == 2
     assert page.inner_text("#notes li") == "<i>A note</i>" and page.inner_text("#command") == hostile.command
     assert "0.80" in page.inner_text("#edges") and page.locator(".chart").count() == 4
+    assert page.locator(".chart:visible").count() == 1
+    page.click("#operators summary")
+    assert page.locator(".chart:visible").count() == 4
+
+
+def test_the_download_is_the_whole_graph_whatever_is_in_view(visit, hostile, tmp_path):
+    page = visit(hostile, svg=tmp_path / "written.svg")
+    page.locator(".node").first.click()
+    page.click("#zoom-in")
+    with page.expect_download() as download:
+        page.click("#download")
+    assert download.value.suggested_filename == "graph.svg"
+    downloaded = canonicalize(from_file=download.value.path())
+    assert downloaded == canonicalize(from_file=tmp_path / "written.svg")
+    assert downloaded.count('class="node"') == 8 and "width: bootstrap strength" in downloaded
+
+
+def test_the_toolbar(visit, long_chain):
+    page = visit(long_chain)
+    width = view_of(page)[2]
+    page.click("#zoom-in")
+    assert view_of(page)[2] == pytest.approx(width / 1.5, abs=0.02)
+    page.click("#zoom-out")
+    assert view_of(page)[2] == pytest.approx(width, abs=0.02)
+
+    def find(text):
+        page.fill("#find", text)
+        page.press("#find", "Enter")
+        return page.locator("#details h2").all_inner_texts(), page.inner_text("#found")
+
+    assert find("snode_4") == (["SNode_4"], "")
+    assert find("de_3") == (["SNode_3"], "11 variables match. This is SNode_3.")
+    assert find("nobody") == ([], "No variable matches “nobody”.")
+    assert find("SNode_1") == (["SNode_1"], "")
+    assert page.locator(".node.blanket").count() == 2 and out_of_view(page, ".chosen, .blanket") == 0
+    assert page.locator(".blanket").first.bounding_box()["height"] > 15  # The far one is still readable.
+    assert page.locator(".node.faded").count() == 46
+    page.click("#zoom-in")
+    page.click("#fit")
+    assert page.locator(".faded").count() == 0 and out_of_view(page, ".node") == 0
+
+
+def test_the_keyboard(visit, long_chain):
+    page = visit(long_chain)
+
+    def press(*keys):
+        for key in keys:
+            page.keyboard.press(key)
+        return page.evaluate("document.activeElement.firstChild?.textContent")
+
+    page.focus("#download")
+    x, y, width, _ = view_of(page)
+    press("Tab", "ArrowDown")
+    assert view_of(page)[0] == x and view_of(page)[1] > y
+    press("+")
+    assert view_of(page)[2] < width
+    assert press("Tab") == "SNode_49"
+    assert press(*["ArrowDown"] * 12, "ArrowUp") == "SNode_38" and out_of_view(page, ".node:focus") == 0
+    press("Space")
+    assert page.inner_text("#details h2") == "SNode_38" and page.evaluate("scrollY") == 0
+    assert press("Tab") == "SNode_39" and page.locator("#blanket button:focus").count() == 1
+    press("Space")
+    assert page.inner_text("#details h2") == "SNode_39" and page.locator(".chosen:focus").count() == 1
+    press("Escape", "0")
+    assert page.locator(".faded").count() == 0 and out_of_view(page, ".node") == 0
+
+
+def test_on_a_phone_one_finger_scrolls_and_two_move_the_graph(visit, long_chain):
+    page = visit(long_chain, PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    tools, overview = page.locator("#tools").bounding_box(), page.locator("#overview").bounding_box()
+    assert overview["y"] >= tools["y"] + tools["height"]
+
+    before = view_of(page)
+    swipe(page, (120, 450, 120, 300), (200, 450, 200, 300))
+    assert view_of(page)[1] > before[1] + 100 and page.evaluate("scrollY") == 0
+    swipe(page, (140, 350, 100, 350), (180, 350, 220, 350))
+    assert view_of(page)[2] < before[2] / 1.5
+    for _ in range(2):
+        swipe(page, (300, 400, 20, 400))
+    left, _, width, _ = view_of(page)
+    assert left + width / 2 < float(page.get_attribute("#graph rect", "width"))  # The graph is not lost.
+
+    before = view_of(page)
+    swipe(page, (150, 450, 155, 250))
+    page.wait_for_function("scrollY > 100")
+    assert view_of(page) == before
+
+
+def test_a_comparison_uses_the_words_of_the_command(visit):
+    asia = evo_bn.Network.load("asia")
+    ours = evo_bn.Cpdag.from_arcs(asia.names, [*asia.arcs[1:], ("asia", "dysp")])
+    page = visit(ours, reference=asia)
+    assert "1 deleted" in page.inner_text(".legend") and "missing" not in page.inner_text("body")
+    assert page.locator(".edge.deleted text, .edge.added text").all_text_contents() == ["A", "D"]

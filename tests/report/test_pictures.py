@@ -2,6 +2,7 @@ import io
 import math
 import random
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -9,11 +10,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
 
 import evo_bn
 from evo_bn import Cpdag, Network
 from evo_bn.drawing import layout
-from evo_bn.drawing.picture import picture_of
+from evo_bn.drawing.picture import Annotated, picture_of
 from evo_bn.report.charts import operator_charts
 from evo_bn.report.subject import information
 
@@ -30,7 +32,7 @@ def test_boxes_stay_apart_and_edges_join_theirs(budget, monkeypatch):
     network = Network.load("hailfinder")
     # In column order, with no DAG to go by, some arcs have to run against the layers.
     arcs = random.Random(1).sample(network.arcs, 50)
-    picture = picture_of(Cpdag.from_arcs(network.names, arcs), [arc[::-1] for arc in arcs[:25]])
+    picture = picture_of(Annotated(Cpdag.from_arcs(network.names, arcs), [arc[::-1] for arc in arcs[:25]]))
     for a, b in combinations(picture.boxes, 2):
         assert gap(a.centre, b._replace(size=a.size + b.size)) > 0
     for line in picture.lines:
@@ -43,8 +45,71 @@ def test_boxes_stay_apart_and_edges_join_theirs(budget, monkeypatch):
 def test_a_comparison_marks_each_difference():
     ours = Cpdag(tuple("abcde"), (("a", "b"), ("c", "b")), (("a", "e"), ("d", "e")))
     theirs = Cpdag(tuple("abcde"), (("a", "b"), ("c", "d")), (("b", "c"), ("d", "e")))
-    kinds = {line.ends: line.kind for line in picture_of(ours, reference=theirs).lines}
-    assert kinds == {(0, 1): "same", (3, 4): "same", (2, 1): "inverted", (0, 4): "added", (2, 3): "missing"}
+    picture = picture_of(Annotated(ours), theirs)
+    kinds = {line.ends: line.kind for line in picture.lines}
+    assert kinds == {(0, 1): "same", (3, 4): "same", (2, 1): "inverted", (0, 4): "added", (2, 3): "deleted"}
+    assert (
+        len({line.style.dashes for line in picture.lines}) == len({line.mark for line in picture.lines}) == 4
+    )
+    assert [key.text.split(",")[0] for key in picture.legend[1:]] == ["1 added", "1 deleted", "1 inverted"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_each_tier_lies_wholly_beyond_the_one_before(seed):
+    """Whatever the arcs: some variables have no edge, some no tier, and some arcs run backward."""
+    network, chance = Network.load("alarm"), random.Random(seed)
+    names = chance.sample(network.names, 30)
+    tiers = [names[:12], names[12:13], [], names[13:]]
+    arcs = chance.sample(network.arcs, seed * 9)
+    picture = picture_of(Annotated(Cpdag.from_arcs(network.names, arcs), arcs, tiers=tiers))
+    centres = {box.name: box.centre for box in picture.boxes}
+    steps = [centres[b] - centres[a] for early, late in combinations(tiers, 2) for a in early for b in late]
+    assert all(step.imag > 20 for step in steps) or all(step.real > 20 for step in steps)
+    for a, b in combinations(picture.boxes, 2):
+        assert gap(a.centre, b._replace(size=a.size + b.size)) > 0
+
+
+@pytest.fixture
+def resampled(hostile):
+    """The first arc is weak, and most runs reverse the second."""
+    weak, (a, b), *others = hostile.cpdag.arcs
+    rest = [(*edge, 0.9, 0.5) for edge in (*others, *hostile.cpdag.links)]
+    return replace(hostile, strength_rows=[(*weak, 0.2, 1.0), (b, a, 0.9, 0.7), *rest])
+
+
+def test_a_direction_that_most_runs_reverse_gets_no_arrowhead(resampled):
+    drawing = resampled._repr_svg_()
+    groups = ElementTree.fromstring(drawing).findall("{*}g")
+    heads = {group.get("class"): group.find("{*}polygon") is not None for group in groups}
+    assert heads["edge arc"] and not heads["edge disputed"]
+    assert [group.get("class") for group in groups].count("edge disputed") == 1
+    assert "most bootstrap runs reverse it" in drawing
+
+
+def test_plot_graph_takes_labels_a_threshold_and_an_axis(resampled):
+    figure = Figure((8, 4))
+    left, right = figure.subplots(1, 2)
+    assert evo_bn.plot_graph(resampled, labels={"asia": "Travelled"}, ax=left) is figure
+    evo_bn.plot_graph(resampled, threshold=0.5, ax=right)
+    assert {"Travelled", "asia"} & {text.get_text() for text in left.texts} == {"Travelled"}
+    curves = [sum(type(patch) is PathPatch for patch in axes.patches) for axes in (left, right)]
+    assert curves == [len(resampled.arcs), len(resampled.arcs) - 1]
+    assert "width: bootstrap strength, up to 1" in [text.get_text() for text in left.get_legend().get_texts()]
+    figure.savefig(io.BytesIO(), format="png")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"labels": {"rian": "Rain"}}, "Did you mean 'rain'"),
+        ({"tiers": [["rain"], ["dry"]]}, "Unknown variable 'dry'"),
+        ({"threshold": 0.5}, "has neither"),
+        ({"threshold": math.nan}, "a number from 0 up"),
+    ],
+)
+def test_plot_graph_refuses_what_it_cannot_show(options, message):
+    with pytest.raises(evo_bn.InputError, match=message):
+        evo_bn.plot_graph(Cpdag(("rain", "wet"), (), (("rain", "wet"),)), **options)
 
 
 def test_a_thousand_nodes_make_a_page_of_modest_size(tmp_path):
