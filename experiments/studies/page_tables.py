@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
+from evo_bn.studies.output.comparisons import by_column
 from evo_bn.studies.output.statistics import differences, holm, wilcoxon
 
 HERE = Path(__file__).parent
@@ -127,13 +128,13 @@ def network_table(results: pd.DataFrame, means: pd.DataFrame, theirs: pd.DataFra
 def times_best(versions: dict[str, pd.DataFrame], measure: str) -> pd.Series:
     counts = {}
     for name in ("shuffled", "paper"):
-        place = versions[name][measure].unstack("arm", sort=False).rank(axis=1, method="dense")
+        place = by_column(versions[name][measure], "arm").rank(axis=1, method="dense")
         counts[name] = (place == 1).sum().astype(str) + "/" + (place <= 2).sum().astype(str)
     return (counts["shuffled"] + " (" + counts["paper"] + ")").rename_axis("method")
 
 
 def wins(means: pd.Series) -> pd.DataFrame:
-    table = means.unstack("arm", sort=False)
+    table = by_column(means, "arm")
     return pd.DataFrame(
         {other: table.lt(table[other], axis=0).sum().drop(other) for other in table}, table.columns
     )
@@ -143,7 +144,7 @@ def reconstruction_memetic(folder: Path) -> Tables:
     means = means_by_order(results_in(folder))
     paper = published("reconstruction", ["data", "rows", "arm"]).xs("M9999", level="arm")
     yield "memetic-sums", summed(means)
-    table = means["shuffled"]["hamming"].unstack("arm", sort=False)
+    table = by_column(means["shuffled"]["hamming"], "arm")
     table.insert(0, "paper's M9999", paper["hamming"])
     yield "memetic-settings", flat(text(table, ".1f"), "setting")
 

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -67,3 +70,26 @@ def test_a_judge_correlates_as_spearman_says():
     scores, hamming = [5, 3, 4, 1], [1, 2, 2, 9]
     table = tables_of({"arm": [*"abcd"], "judged_by:a": scores, "hamming": hamming}).correlations
     assert table["spearman"].item() == pytest.approx(-stats.spearmanr(scores, hamming).statistic)
+
+
+def test_each_setting_keeps_its_own_p_value():
+    """Fails with `unstack(sort=False)` before pandas 3.1, where a later setting has an earlier size."""
+    leads = {("asia", 5000): [1] * 6, ("child", 200): [1, 2, 3, 4, -5, 6], ("child", 5000): [1, -1] * 3}
+    rows = [
+        {"data": data, "rows": size, "repeat": repeat, "arm": arm, "hamming": 20 + lead * (arm == "hc")}
+        for (data, size), own in leads.items()
+        for repeat, lead in enumerate(own)
+        for arm in ("pc", "hc")
+    ]
+    table = tables_of(rows).comparisons.query("data != '(all)'")
+    found = {(row.data, row.rows): (row.arm, row.wins, row.p) for row in table.itertuples()}
+    assert list(found.values()) == [("pc", 6, 2 / 64), ("pc", 5, 20 / 64), ("pc", 3, 1)]
+    assert list(found) == list(leads)
+
+
+def test_nothing_unstacks_unsorted():
+    root = Path(__file__).parents[2]
+    files = [file for part in ("evo_bn", "experiments") for file in (root / part).rglob("*.py")]
+    assert [
+        file.name for file in files if re.search(r"stack\([^)]*sort=False", file.read_text("utf-8"))
+    ] == []

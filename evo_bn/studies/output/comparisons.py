@@ -20,12 +20,19 @@ def compare(units: pd.DataFrame, arms: pd.DataFrame, within: Sequence[str]) -> p
     """Each pair of arms: within each setting, paired by unit, and over a group, paired by setting."""
     rows: list[tuple[Any, ...]] = []
     for measure in (name for name in units.columns if MEASURES[name].better):
-        signed = (units[measure] * MEASURES[measure].better).unstack("arm", sort=False)
+        signed = by_column(units[measure] * MEASURES[measure].better, "arm")
         families = families_of(arms, within, measure)
         for setting, values in _paired(signed):
             for family in families.values():
                 rows += [(*setting, measure, *row) for row in _contests(values, family)]
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"rows": "Int64"})
+
+
+def by_column(values: pd.Series, level: str) -> pd.DataFrame:
+    """Unstacked in the order of appearance. Before pandas 3.1, asking `unstack` for that mislabels values."""
+    return values.unstack(level).reindex(
+        index=values.index.droplevel(level).unique(), columns=values.index.unique(level)
+    )
 
 
 def families_of(arms: pd.DataFrame, within: Sequence[str], measure: str) -> dict[str, list[str]]:
