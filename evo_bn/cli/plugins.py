@@ -15,11 +15,15 @@ from evo_bn.errors import InputError
 def plugged_in(paths: Sequence[Path] | None) -> Iterator[None]:
     """Import the files. A failure in their code, then or within the block, names its file and line."""
     files = {str(path.expanduser().resolve()): path for path in paths or ()}
+    folders = list(dict.fromkeys(str(Path(file).parent) for file in files))
+    added = [folder for folder in folders if folder not in sys.path]
+    sys.path += added  # last, so that a neighbour called random.py shadows nothing
     try:
         for number, (file, path) in enumerate(files.items()):
             if not Path(file).is_file():
                 raise InputError(f"Cannot read the plug-in {path}: there is no such file.")
             _import(f"evo_bn_plugin_{number}", file)
+        _send_by_value(files, folders)
         yield
     except Exception as error:
         places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
@@ -30,16 +34,30 @@ def plugged_in(paths: Sequence[Path] | None) -> Iterator[None]:
                 cause = f"{type(error).__name__}: {error}"
                 raise InputError(f"The plug-in {files[file]} failed at line {line}. {cause}") from None
         raise
+    finally:
+        sys.path[:] = [folder for folder in sys.path if folder not in added]
 
 
 def _import(name: str, file: str) -> None:
     """Under a name of ours, so that a file called operator.py or random.py shadows nothing."""
-    import cloudpickle
-
     loader = importlib.machinery.SourceFileLoader(name, file)
     sys.modules[name] = importlib.util.module_from_spec(
         importlib.machinery.ModuleSpec(name, loader, origin=file)
     )
     sys.modules[name].__file__ = file
     loader.exec_module(sys.modules[name])
-    cloudpickle.register_pickle_by_value(sys.modules[name])  # No worker could import it by that name.
+
+
+def _send_by_value(files: dict[str, Path], folders: list[str]) -> None:
+    """No worker could import a plug-in by our name for it, nor one on another machine its neighbours."""
+    if not files:
+        return
+    import cloudpickle
+
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        beside = (
+            str(Path(folder, end)) for folder in folders for end in (f"{name}.py", f"{name}/__init__.py")
+        )
+        if file in files or (name != "evo_bn" and file in beside):
+            cloudpickle.register_pickle_by_value(module)

@@ -1,14 +1,8 @@
 """A study as a list of cells: one arm, on one split of one source, with one seed."""
 
-import hashlib
-import json
-import os
-import sys
-import uuid
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,18 +10,13 @@ from typing import Any
 from evo_bn.errors import InputError, unknown
 from evo_bn.graph.encoding import Names
 from evo_bn.graph.knowledge import build_constraints
-from evo_bn.results.record import installed_versions
 from evo_bn.scores.base import Score
-from evo_bn.settings import Settings
 from evo_bn.studies.arms import Arm
 from evo_bn.studies.classifying import Classifier
 from evo_bn.studies.design import MAX_CELLS, NetworkData, Study, TableData
+from evo_bn.studies.fingerprints import described, digest, product_digest
 from evo_bn.studies.folds import Folded
 from evo_bn.studies.sources import Sampled, Source, Split
-
-_PACKAGE = Path(__file__).parents[1]
-# What only shows results cannot change them.
-_SHOWING = ("cli/", "report/", "studies/output/")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +41,12 @@ def cells_of(study: Study, arms: list[Arm], folder: Path) -> list[Cell]:
         raise unknown("judge", name, by_name)
     panel = {name: by_name[name].run.score for name in study.judges}
     judges = [panel if arm.name in panel else {} for arm in arms]
-    code = _digest(installed_versions(), _own_code())
-    keys = [_digest(code, _describe(arm.run), _describe(own)) for arm, own in zip(arms, judges, strict=True)]
+    code = product_digest()
+    keys = [digest(code, described(arm.run), described(own)) for arm, own in zip(arms, judges, strict=True)]
     return [
-        Cell(source, split, seed, arm, own, _digest(key, data, split, seed))
+        Cell(source, split, seed, arm, own, digest(key, data, split, seed))
         for source, splits in _sources(study, arms, folder)
-        for data in [_digest(source.describe())]
+        for data in [digest(source.describe())]
         for split in splits
         for seed in study.seed_list
         for arm, own, key in zip(arms, judges, keys, strict=True)
@@ -98,41 +87,3 @@ def _load(study: Study, folder: Path) -> Iterator[Source]:
             yield from (Sampled(data, name, folder) for name in data.network)
         elif isinstance(data, TableData):
             yield from (Folded(data, name, folder) for name in data.table)
-
-
-def _digest(*values: object) -> str:
-    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:32]
-
-
-@cache
-def _own_code() -> str:
-    """A version number misses the edits made between two releases."""
-    files = [Path(folder, name) for folder, _, names in os.walk(_PACKAGE, followlinks=True) for name in names]
-    return _digest(
-        *(
-            path.read_text(encoding="utf-8")
-            for path in sorted(files)
-            if path.suffix == ".py" and not path.relative_to(_PACKAGE).as_posix().startswith(_SHOWING)
-        )
-    )
-
-
-def _describe(value: Any) -> Any:
-    """Settings as JSON values, with the code of every part that is the user's own."""
-    if isinstance(value, Settings):
-        return [_code_of(type(value)), _describe(dict(value))]
-    if isinstance(value, dict):
-        return [[str(key), _describe(item)] for key, item in value.items()]
-    if isinstance(value, list | tuple):
-        return list(map(_describe, value))
-    return _code_of(value) if callable(value) else repr(value)
-
-
-def _code_of(part: Any) -> list[str]:
-    module, name = getattr(part, "__module__", ""), getattr(part, "__qualname__", "<unnamed>")
-    if module.startswith("evo_bn."):
-        return [module, name]
-    file = Path(getattr(sys.modules.get(module), "__file__", None) or "")
-    # A closure or a notebook's function can change without a trace, so its cells are never reused.
-    known = file.is_file() and "<" not in name
-    return [name, hashlib.sha256(file.read_bytes()).hexdigest() if known else uuid.uuid4().hex]

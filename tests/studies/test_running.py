@@ -111,7 +111,7 @@ def test_changed_data_or_code_changes_the_keys(planned, tmp_path, monkeypatch, o
     assert keys() == before
     (tmp_path / "t.csv").write_text("a,b\n" + "x,w\nz,y\n" * 9)
     assert not (changed := keys()) & before
-    monkeypatch.setattr("evo_bn.studies.cells._own_code", lambda: "another")
+    monkeypatch.setattr("evo_bn.studies.cells.product_digest", lambda: "another")
     assert not keys() & changed
     own_scores.register("own")(lambda family: 0.0)
     assert not keys("own") & keys("own")
