@@ -13,7 +13,7 @@ HERE = Path(__file__).parent
 Tables = Iterator[tuple[str, pd.DataFrame]]
 TRUE_ALARM = -106_587  # the true network's score on the first paper's sample
 STARTS = ["R0.01", "R0.05", "R0.10", "H1", "H2"]
-DISTANCES = {"added": "A", "deleted": "D", "inverted": "I", "hamming": "H", "kl": "KL"}
+DISTANCES = {"added": "A", "deleted": "D", "inverted": "I", "hamming": "SHD", "kl": "KL"}
 
 
 def published(name: str, index: list[str] | str) -> pd.DataFrame:
@@ -106,7 +106,7 @@ def summed(versions: dict[str, pd.DataFrame]) -> pd.DataFrame:
     arms = versions["shuffled"].index.unique("arm")
     columns = {
         f"{short}, {name}": text(means.groupby("arm")[[measure]].sum().reindex(arms), style)[measure]
-        for measure, short, style in (("hamming", "H", ".1f"), ("kl", "KL", ".2f"))
+        for measure, short, style in (("hamming", "SHD", ".1f"), ("kl", "KL", ".2f"))
         for name, means in versions.items()
     }
     return pd.DataFrame(columns).rename_axis("method")
@@ -120,7 +120,7 @@ def network_table(results: pd.DataFrame, means: pd.DataFrame, theirs: pd.DataFra
         ours, paper = means.loc[rows], theirs.loc[rows]
         parts = [text(own.iloc[:, :3].dropna(), ".1f").agg("/".join, axis=1) for own in (ours, paper)]
         columns[f"A/D/I, {rows:,}"] = parts[0] + (" (" + parts[1] + ")").reindex(parts[0].index).fillna("")
-        columns[f"H, {rows:,}"] = beside(ours[["hamming"]], paper, ".1f")["hamming"]
+        columns[f"SHD, {rows:,}"] = beside(ours[["hamming"]], paper, ".1f")["hamming"]
         columns[f"KL, {rows:,}"] = beside(ours[["kl"]], paper, ".3f")["kl"]
     return pd.DataFrame(columns, index=ours.index).fillna("").rename_axis("method")
 
