@@ -14,12 +14,21 @@ from evo_bn.errors import InputError, unknown
 from evo_bn.operators.registry import DISTRIBUTIONS, INITIALISERS, OPERATORS
 from evo_bn.pipeline import as_dataset, split_settings
 from evo_bn.registry import Registered, Registry
+from evo_bn.results.measures import OWN_MEASURES
 from evo_bn.scores.registry import SCORES
 from evo_bn.search.algorithm import ALGORITHMS
 from evo_bn.search.callbacks import CALLBACKS
 from evo_bn.search.evolution.evolutionary import Evolutionary
 
-_ALL: tuple[Registry[Any], ...] = OPERATORS, INITIALISERS, DISTRIBUTIONS, SCORES, CALLBACKS, ALGORITHMS
+_ALL: tuple[Registry[Any], ...] = (
+    OPERATORS,
+    INITIALISERS,
+    DISTRIBUTIONS,
+    SCORES,
+    CALLBACKS,
+    ALGORITHMS,
+    OWN_MEASURES,
+)
 REGISTRIES = {registry.kind: registry for registry in _ALL}
 _OF_THE_LOOP = ("time_limit", "target_score", "max_local_scores", "islands", "checkpoint_interval")
 

@@ -55,7 +55,7 @@ def _send_by_value(files: dict[str, Path], folders: list[str]) -> None:
     import cloudpickle
 
     for name, module in list(sys.modules.items()):
-        file = getattr(module, "__dict__", {}).get("__file__")
+        file: str = getattr(module, "__dict__", {}).get("__file__", "")
         beside = (
             str(Path(folder, end)) for folder in folders for end in (f"{name}.py", f"{name}/__init__.py")
         )

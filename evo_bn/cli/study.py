@@ -14,7 +14,7 @@ from evo_bn.cli.options import Plugins
 if TYPE_CHECKING:
     from evo_bn.studies.studying import StudyResult
 
-_SHOWN = ("gap", "hamming", "kl", "log_likelihood", "accuracy", "local_scores", "seconds")
+_SHOWN = ("gap", "hamming", "kl", "log_likelihood", "accuracy", "rmse", "local_scores", "seconds")
 
 
 def study(
@@ -42,7 +42,7 @@ def study(
     except (KeyboardInterrupt, WorkerDied) as error:
         note(f"{str(error) or 'Interrupted.'} The finished cells are kept: the same command goes on.")
         raise typer.Exit(130 if isinstance(error, KeyboardInterrupt) else 1) from None
-    say(*_means(result))
+    say(*_means(result), "", *result.findings)
     note(f"Cells: {len(result.results):,}, reused: {result.reused:,}. See {result.folder / 'report.html'}.")
     if len(failures := result.failures):
         first = failures.iloc[0]
@@ -51,10 +51,13 @@ def study(
 
 
 def _means(result: "StudyResult") -> Iterator[str]:
-    from evo_bn.studies.output.page import overall_means, shown
+    from evo_bn.studies.columns import MEASURES
+    from evo_bn.studies.output.tables import overall_means
+    from evo_bn.studies.output.wording import shown
 
     for group, rows in overall_means(result.summary).groupby("group", sort=False):
-        table = rows[rows["measure"].isin(_SHOWN)].pivot_table("mean", "arm", "measure", sort=False)
+        wanted = rows["measure"].isin(_SHOWN) | ~rows["measure"].isin(MEASURES)
+        table = rows[wanted].pivot_table("mean", "arm", "measure", sort=False)
         body = [(arm, *map(shown, means)) for arm, means in table.iterrows()]
         yield from aligned([(group or "Means", *table.columns), *body])
 

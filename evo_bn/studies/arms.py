@@ -3,13 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import product
 from typing import Any, Literal
 
 from pydantic import Field
 
+from evo_bn.data.prepare.settings import Preparation
 from evo_bn.errors import InputError, unknown
 from evo_bn.operators.registry import OPERATORS
 from evo_bn.registry import Registry
@@ -18,9 +19,10 @@ from evo_bn.search.algorithm import ALGORITHMS
 from evo_bn.search.settings import Run
 from evo_bn.settings import Settings
 from evo_bn.studies.classifying import Classifier
-from evo_bn.studies.columns import FIXED
+from evo_bn.studies.columns import FIXED, MEASURES, Measure, Plan
 from evo_bn.studies.design import Several, Study
 from evo_bn.studies.overlay import Given, overlaid
+from evo_bn.studies.sources import CODING, Coding
 
 MAX_ARMS = 1000
 _PARTS = ("algorithm", "score")
@@ -33,6 +35,8 @@ class Arm:
     name: str
     choices: dict[str, str]  # by axis
     run: Run
+    coding: Coding = field(default_factory=Coding)
+    full: str | None = None  # the arm of which this is an ablation
 
     @property
     def labels(self) -> dict[str, str]:
@@ -40,7 +44,7 @@ class Arm:
         return self.choices | {
             "arm": self.name,
             "algorithm": algorithm,
-            "scored_by": _unusual(SCORES, self.run.score),
+            "scored_by": _unusual(SCORES, self.run.score) + f" {_label('', self.coding.settings)}".rstrip(),
         }
 
 
@@ -78,10 +82,30 @@ def arms_of(study: Study) -> list[Arm]:
     return arms
 
 
+def plan_of(study: Study, arms: list[Arm]) -> Plan:
+    columns, names = (
+        dict.fromkeys(column for arm in arms for column in arm.labels),
+        [arm.name for arm in arms],
+    )
+    for column in set(study.compare_within) - set(columns):
+        raise unknown("column to compare within", column, columns)
+    if study.against not in (None, *names):
+        raise unknown("arm to test against", study.against, names)
+    measures = dict(MEASURES)
+    for own in study.measures:
+        if own.name in {*FIXED, *columns, *measures}:
+            raise InputError(f"The measure {own.name!r} needs another name: the results have such a column.")
+        measures[own.name] = Measure(own.name, {"higher": 1, "lower": -1, None: 0}[own.better])
+    fulls = {arm.name: arm.full if study.against is None else study.against for arm in arms}
+    return Plan(
+        measures, study.compare_within, {arm: full for arm, full in fulls.items() if full and full != arm}
+    )
+
+
 def _expand(block: Given) -> Iterator[Arm]:
     for key in block:
-        if key not in Grid.model_fields and key not in Run.model_fields:
-            raise unknown("setting of an arm", key, [*Grid.model_fields, *Run.model_fields])
+        if key not in (known := [*Grid.model_fields, *Run.model_fields, *CODING]):
+            raise unknown("setting of an arm", key, known)
     grid = Grid(**{key: value for key, value in block.items() if key in Grid.model_fields})
     listed = {key: block[key] for key in _PARTS if isinstance(block.get(key), list)}
     base = {key: value for key, value in block.items() if key not in Grid.model_fields and key not in listed}
@@ -95,8 +119,14 @@ def _expand(block: Given) -> Iterator[Arm]:
         algorithm = _run(settings).algorithm
         if not hasattr(algorithm, "named_operators"):
             raise InputError(f"{ALGORITHMS.name_of(algorithm)!r} has no operators to ablate.")
-        for label, top in grid.ablate.axis(algorithm.named_operators()):
-            yield _arm(grid.name, choices | {"operators": label}, overlaid(settings, top))
+        arms = {
+            label: _arm(grid.name, choices | {"operators": label}, overlaid(settings, top))
+            for label, top in grid.ablate.axis(algorithm.named_operators())
+        }
+        full = arms.get("full")
+        yield from (
+            replace(arm, full=full.name) if full and arm is not full else arm for arm in arms.values()
+        )
 
 
 def _axes(grid: Grid, listed: Given) -> dict[str, Axis]:
@@ -141,14 +171,14 @@ def _unusual(registry: Registry[Any], part: Settings) -> str:
 
 def _arm(name: str | None, choices: dict[str, str], settings: Given) -> Arm:
     try:
-        run = _run(settings)
+        run, coding = _run(settings), coding_of(settings)
     except InputError as error:
         where = ", ".join(filter(None, [name, *choices.values()]))
         raise InputError(f"In the arm {where!r}: {error}" if where else str(error)) from None
     if name is None and "algorithm" not in choices:
         name = ALGORITHMS.name_of(run.algorithm).lower()
     columns = {axis: label for axis, label in choices.items() if axis not in _PARTS}
-    return Arm(", ".join(filter(None, [name, *choices.values()])), columns, run)
+    return Arm(", ".join(filter(None, [name, *choices.values()])), columns, run, coding)
 
 
 def _run(settings: Given) -> Run:
@@ -158,7 +188,13 @@ def _run(settings: Given) -> Run:
     algorithm = overlaid({}, parts["algorithm"])
     if isinstance(algorithm, dict) and str(algorithm["name"]).lower() == "classifier":
         parts["algorithm"] = Classifier(**{key: value for key, value in algorithm.items() if key != "name"})
-    return Run(**settings | parts)
+    return Run(**{key: value for key, value in settings.items() if key not in CODING} | parts)
+
+
+def coding_of(settings: Given) -> Coding:
+    own = {key: value for key, value in settings.items() if key in CODING}
+    Preparation(**own)
+    return Coding(own)
 
 
 def _check_count(arms: int) -> None:

@@ -1,35 +1,42 @@
-"""The table that several arms learn from, and the measures of what they learn."""
+"""The table that several arms learn from, and how well their networks predict."""
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from evo_bn.data.dataset import Dataset
+from evo_bn.data.dataset import MISSING, Dataset
 from evo_bn.graph.cpdag import Cpdag
-from evo_bn.graph.distance import distance
 from evo_bn.graph.encoding import Arc, Names
 from evo_bn.network.network import Network
 from evo_bn.scores.base import Score
 from evo_bn.scores.engine.scorer import Scorer
-from evo_bn.studies.sources import Source, Split
+from evo_bn.studies.recovery import Measures
+from evo_bn.studies.sources import Coding, Source, Split
 
-Measures = dict[str, float]
+if TYPE_CHECKING:
+    import networkx
+
 _RESCORING_MEGABYTES = 8
+_KEPT = 4  # tables in a worker's memory: those of a split, in a few codings
 
 
 class Case:
-    def __init__(self, source: Source, split: Split, seed: int) -> None:
-        self.truth, self._source = source.truth, source
-        train, test = _datasets(source, split)
+    def __init__(self, source: Source, split: Split, seed: int, coding: Coding) -> None:
+        self._source, self._split = source, split
+        train, test = _datasets(source, split, coding)
         order = np.arange(len(train.names))
-        if source.data.order == "causal" and self.truth:
-            order = np.array(self.truth.order)
+        if source.data.order == "causal":
+            order = np.array(source.causal_order(split))
         if source.data.order == "shuffled":
             np.random.default_rng([source.data.seed, split.repeat, split.fold or 0, seed, 1]).shuffle(order)
         if source.target is not None:  # The classifier's search takes the last column for the class.
             order = order[np.argsort(order == Names(train.names).index(source.target), kind="stable")]
-        self.train, self.test = _reordered(train, order), test and _reordered(test, order)
+        self.train, self.test = train.select(order), test and test.select(order)
+        self.true_arcs = source.true_arcs(split)
+        # The same rows without an arm's own coding, in whose units all arms are judged.
+        self._common = case_of(source, split, seed, Coding()) if coding.settings else None
         self._scorers: dict[str, tuple[Dataset, Scorer]] = {}
 
     def score_of(self, arcs: Sequence[Arc], score: Score, dataset: Dataset) -> float:
@@ -40,57 +47,98 @@ class Case:
             self._scorers[repr(score)] = dataset, scorer
         return scorer.total(Names(dataset.names).rows(arcs))
 
-    def structure(self, learned: Cpdag) -> Measures:
-        arcs, links = len(learned.arcs), len(learned.links)
-        measures: Measures = {"edges": arcs + links, "arcs": arcs, "links": links}
-        if self.truth:
-            apart = distance(learned, self._true_class)
-            measures |= {name: len(getattr(apart, name)) for name in ("added", "deleted", "inverted")}
-            measures |= {name: getattr(apart, name) for name in ("hamming", "shared_arcs", "shared_links")}
-        return measures
+    @cached_property
+    def true_class(self) -> Cpdag | None:
+        return None if self.true_arcs is None else Cpdag.from_arcs(self._source.variables, self.true_arcs)
+
+    def true_graph(self) -> "networkx.DiGraph | None":
+        import networkx
+
+        if self.true_arcs is None:
+            return None
+        graph = networkx.empty_graph(self._source.variables, networkx.DiGraph)
+        graph.add_edges_from(self.true_arcs)
+        return graph
 
     def distribution(self, arcs: Sequence[Arc], dataset: Dataset) -> Measures:
-        """The measures that need tables, which Laplace's rule gives."""
+        """The measures that need a fitted network."""
         measures: Measures = {}
-        wants_kl = getattr(self._source.data, "kl", False)
-        if not (wants_kl or self.test):
+        if not (self._true_network or self.test):
             return measures
-        network = Network.fit(dataset, arcs, method="laplace")
-        if self.truth and wants_kl:
-            measures |= {"kl": self.truth.kl_divergence(network)} | self._yardsticks
+        network, common = self._fitted(dataset, arcs), self._common or self
+        if self._true_network:
+            measures |= {"kl": self._true_network.kl_divergence(network)} | self._yardsticks
         if self.test:
-            measures["log_likelihood"] = float(network.log_likelihood(self.test).mean())
+            # The gain has no units: how a column is coded cancels, and one density serves within all bins.
+            gain = self._mean(network.log_likelihood(self.test)) - self._independent
+            measures |= {"log_likelihood": common._independent + gain, "gain": gain}
         if self.test and self._source.target is not None:
-            predicted = network.predict(self.test, network.names[-1]).array.codes
-            measures["accuracy"] = 100 * float(np.mean(predicted == self.test.codes[-1]))
+            measures |= self._prediction(network, self.test, common)
         return measures
 
+    def _prediction(self, network: Network, test: Dataset, common: "Case") -> Measures:
+        assert common.test
+        last, target = len(test.names) - 1, test.names[-1]
+        if last not in common.train.numbers:
+            if last in test.numbers or test.states[last] != common.test.states[last]:
+                return {}
+            predicted = network.predict(test, target).array.codes
+            return {"accuracy": 100 * self._mean((predicted == test.codes[last]) & (predicted > MISSING))}
+        if last in test.numbers:
+            predicted = network.predict(test, target).to_numpy(float)
+        else:
+            predicted = network.predict_proba(test, target).to_numpy() @ _state_means(
+                self.train, common.train
+            )
+        errors = predicted - common.test.numbers[last]
+        known = ~np.isnan(common.test.numbers[last])
+        weights = None if test.weights is None else test.weights[known]
+        return {"rmse": float(np.average(errors[known] ** 2, weights=weights) ** 0.5)}
+
+    def _fitted(self, dataset: Dataset, arcs: Sequence[Arc]) -> Network:
+        return Network.fit(dataset, arcs, **self._source.data.fitting.model_dump(exclude_unset=True))
+
+    def _mean(self, by_row: np.ndarray) -> float:
+        return float(np.average(by_row, weights=self.test.weights if self.test else None))
+
     @cached_property
-    def _true_class(self) -> Cpdag:
-        assert self.truth
-        return Cpdag.from_arcs(self.truth.names, self.truth.arcs)
+    def _independent(self) -> float:
+        """The held-out log-likelihood of a network without arcs."""
+        assert self.test
+        return self._mean(self._fitted(self.train, ()).log_likelihood(self.test))
+
+    @cached_property
+    def _true_network(self) -> Network | None:
+        return None if self.train.numbers or self._common else self._source.true_network(self._split)
 
     @cached_property
     def _yardsticks(self) -> Measures:
-        assert self.truth
+        assert self._true_network
         return {
-            name: self.truth.kl_divergence(Network.fit(self.train, arcs, method="laplace"))
-            for name, arcs in (("kl_true", self.truth.arcs), ("kl_empty", ()))
+            name: self._true_network.kl_divergence(self._fitted(self.train, arcs))
+            for name, arcs in (("kl_true", self._true_network.arcs), ("kl_empty", ()))
         }
 
 
-@lru_cache(maxsize=2)
-def _datasets(source: Source, split: Split) -> tuple[Dataset, Dataset | None]:
-    return source.datasets(split)
+def _state_means(binned: Dataset, numeric: Dataset) -> np.ndarray:
+    """The last variable's mean in each of its bins."""
+    codes, numbers = binned.codes[-1], numeric.numbers[len(numeric.names) - 1]
+    known = (codes > MISSING) & ~np.isnan(numbers)
+    weights = (np.ones(binned.rows) if binned.weights is None else binned.weights)[known]
+    sums, sizes = (
+        np.bincount(codes[known], own, len(binned.states[-1])) for own in (numbers[known] * weights, weights)
+    )
+    return np.divide(sums, sizes, out=np.full(len(sums), sums.sum() / sizes.sum()), where=sizes > 0)
 
 
-case_of = lru_cache(maxsize=2)(Case)
+@lru_cache(_KEPT)
+def _datasets(source: Source, split: Split, coding: Coding) -> tuple[Dataset, Dataset | None]:
+    return source.datasets(split, coding)
+
+
+case_of = lru_cache(_KEPT)(Case)
 
 
 def forget_cases() -> None:
     case_of.cache_clear()
     _datasets.cache_clear()
-
-
-def _reordered(dataset: Dataset, order: np.ndarray) -> Dataset:
-    return dataset.select(order)

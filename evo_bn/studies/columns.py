@@ -1,5 +1,6 @@
 """The columns of a study's results."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 SETTING = ["group", "data", "rows"]
@@ -25,11 +26,20 @@ MEASURES = {
     "hamming": Measure("Hamming distance", -1),
     "shared_arcs": Measure("Shared arcs"),
     "shared_links": Measure("Shared links"),
+    "adjacency_precision": Measure("Adjacency precision", 1),
+    "adjacency_recall": Measure("Adjacency recall", 1),
+    "adjacency_f1": Measure("Adjacency F1", 1),
+    "arrowhead_precision": Measure("Arrowhead precision", 1),
+    "arrowhead_recall": Measure("Arrowhead recall", 1),
+    "arrowhead_f1": Measure("Arrowhead F1", 1),
+    "intervention_distance": Measure("Intervention distance", -1),
     "kl": Measure("KL divergence", -1),
     "kl_true": Measure("KL divergence of the true graph"),
     "kl_empty": Measure("KL divergence of the empty graph"),
     "log_likelihood": Measure("Held-out log-likelihood per row", 1),
+    "gain": Measure("Its gain over independent columns"),
     "accuracy": Measure("Accuracy (%)", 1),
+    "rmse": Measure("Root mean squared error", -1),
     "population_arcs": Measure("Arcs in the last population"),
     "population_links": Measure("Links in the last population"),
     "generations": Measure("Generations"),
@@ -38,5 +48,17 @@ MEASURES = {
     "seconds": Measure("Seconds"),
     "cpu_seconds": Measure("Processor seconds"),
 }
-OUTCOME = ["stop_reason", "note", "error"]
+OUTCOME = ["stop_reason", "note", "error", "cell"]
 FIXED = {*SETTING, *REPLICATE, *ARM, *MEASURES, *OUTCOME}
+
+
+class Plan(NamedTuple):
+    """What a study compares."""
+
+    measures: Mapping[str, Measure] = MEASURES
+    within: Sequence[str] = ()  # columns in which two arms must agree
+    against: Mapping[str, str] = {}  # for some arms, the only other that they are tested against
+
+    def leading(self, *names: str) -> list[str]:
+        """The user's own measures, and then these."""
+        return [*(name for name in self.measures if name not in MEASURES), *names]

@@ -9,6 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_va
 
 from evo_bn.data.prepare.settings import Preparation
 from evo_bn.errors import InputError
+from evo_bn.network.fitting import Fitting
+from evo_bn.results.measures import AnyMeasure
 from evo_bn.settings import Settings
 from evo_bn.studies.overlay import Given, overlaid
 from evo_bn.versions import check_format
@@ -41,40 +43,57 @@ class Data(Settings):
     seed: Whole = 1
     order: Literal["shuffled", "file", "causal"] = "shuffled"  # of the columns
     target: str | int | None = None
+    fitting: Annotated[Fitting, Field(default={"method": "laplace"})]
 
 
-class NetworkData(Data):
-    network: Annotated[Several[str], Field(min_length=1)]
+class SampleData(Data):
     rows: Annotated[Several[Count], Field(min_length=1)]
     test_rows: Whole = 1000
     kl: bool = True
 
 
+class NetworkData(SampleData):
+    network: Annotated[Several[str], Field(min_length=1)]
+
+
+class RandomData(SampleData):
+    random: Annotated[Several[Literal["erdos_renyi", "scale_free"]], Field(min_length=1)]
+    kind: Annotated[Several[Literal["discrete", "gaussian", "mixed"]], Field(min_length=1)] = ("discrete",)
+    variables: Annotated[Several[Annotated[StrictInt, Field(ge=2)]], Field(min_length=1)]
+    degree: Annotated[Several[Annotated[float, Field(ge=0)]], Field(min_length=1)] = (2,)
+    states: Annotated[Several[Annotated[StrictInt, Field(ge=2, le=100)]], Field(min_length=1)] = (2, 3, 4)
+    kl: bool = False  # Exact inference in a random graph soon outgrows the search.
+
+
 class TableData(Data):
     table: Annotated[Several[str], Field(min_length=1)]
-    folds: Annotated[StrictInt, Field(ge=2)] = 10
+    truth: str | None = None
+    folds: Count = 10  # With 1, no rows are held out.
     prepare_on: Literal["training", "whole"] = "training"  # the rows that give the cuts and the states
     preparation: Annotated[Preparation, Field(default={})]
+    supervised: bool = True  # whether a target is a class, by which the numbers are cut
 
     @model_validator(mode="after")
-    def _can_be_split(self) -> Self:
-        if self.preparation.counts is not None or self.preparation.weights is not None:
-            raise InputError("A study splits a table row by row, so it takes neither counts nor weights.")
+    def _has_no_causal_order(self) -> Self:
         if self.order == "causal":
             raise InputError("Only a network's columns have a causal order.")
         return self
 
 
+_BLOCKS: dict[str, type[Data]] = {"network": NetworkData, "table": TableData, "random": RandomData}
+
+
 def _data_blocks(block: Given) -> list[Data]:
     """A list of column orders, or of ways to prepare, gives a group for each."""
-    if ("network" in block) == ("table" in block):
-        raise InputError("Each [[data]] block needs either `network` or `table`.")
+    if len(sources := block.keys() & _BLOCKS) != 1:
+        raise InputError("Each [[data]] block needs either `network` or `table` or `random`.")
     for key, label in (("order", "{} order"), ("prepare_on", "prepared on {}")):
         if isinstance(ways := block.get(key), list) and ways:
             groups = {f"{block.get('group', '')} {label.format(way)}".strip(): way for way in ways}
             blocks = [block | {key: way, "group": group} for group, way in groups.items()]
             return [data for each in blocks for data in _data_blocks(each)]
-    return [NetworkData(**block) if "network" in block else TableData(**block)]
+    unsplit: Given = {"folds": 1} if "truth" in block and "target" not in block else {}
+    return [_BLOCKS[sources.pop()](**unsplit | block)]
 
 
 class Study(Settings):
@@ -87,6 +106,8 @@ class Study(Settings):
     every_arm: Given = Field(default_factory=dict)
     seeds: Annotated[Count, Field(le=MAX_CELLS)] | Annotated[Several[Whole], Field(min_length=1)] = 1
     compare_within: Several[str] = ()  # columns in which two arms must agree to be compared
+    against: str | None = None  # the arm that every other is tested against, and no other
+    measures: Several[AnyMeasure] = ()
     judges: Several[str] = ()  # arms whose scores rank each other's networks
     quick: Given = Field(default_factory=dict)
 

@@ -18,8 +18,8 @@ import numpy as np
 import pandas as pd
 
 import evo_bn.operators
-from evo_bn.results.record import installed_versions
 from evo_bn.settings import Settings
+from evo_bn.versions import installed_versions
 
 _SHOWING = ("cli/", "report/", "studies/output/")  # What only shows results cannot change them.
 _LIBRARIES = ("deap", "gadjid", "pyarrow", "scipy")  # beside those that a result records

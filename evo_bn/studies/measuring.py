@@ -12,12 +12,14 @@ from evo_bn.errors import InputError
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.graph.pdag import class_of
 from evo_bn.pipeline import carry_out
+from evo_bn.results.measures import Trial
 from evo_bn.results.result import Result
 from evo_bn.search.settings import Run
 from evo_bn.studies.arms import Arm
-from evo_bn.studies.case import Case, Measures, case_of
+from evo_bn.studies.case import Case, case_of
 from evo_bn.studies.cells import Cell
 from evo_bn.studies.columns import JUDGED_BY
+from evo_bn.studies.recovery import Measures, edge_measures, intervention_distance
 
 Outcome = dict[str, Any]
 _POINTS = 50  # that are kept of a history
@@ -28,11 +30,18 @@ _warm: weakref.WeakSet[Arm] = weakref.WeakSet()
 
 def outcome_of(cell: Cell) -> Outcome:
     try:
-        return _measured(cell, case_of(cell.source, cell.split, cell.seed))
+        return _measured(cell, case_of(cell.source, cell.split, cell.seed, cell.arm.coding))
     except Exception as error:
         return failure(error)
     finally:
         gc.collect(1)  # A run's score cache is large, and only the collector frees it.
+
+
+def finished(cell: Cell, outcome: Outcome) -> Outcome:
+    """With the measure that a forked worker could not take."""
+    if "dag" in outcome and (true := cell.source.true_arcs(cell.split)) is not None:
+        outcome["row"] |= intervention_distance(cell.source.variables, outcome["dag"], true)
+    return outcome
 
 
 def failure(error: BaseException) -> Outcome:
@@ -42,32 +51,36 @@ def failure(error: BaseException) -> Outcome:
 
 
 def _measured(cell: Cell, case: Case) -> Outcome:
-    _warm_up(cell.arm, case.train)
-    if case.train.complete:
+    if cell.timed:
+        _warm_up(cell.arm, case.train)
+    if case.train.complete and not case.train.numbers:
         _ = case.train.packed  # so that the first arm does not pay for all
-    run, population = _watching_population(cell.arm.run.model_copy(update={"seed": cell.seed}))
+    run, population = _watching_population(cell.arm.run.model_copy(update={"seed": cell.seed, "jobs": 1}))
     clock, processor = time.perf_counter(), time.thread_time()
     result = carry_out(run, case.train, {})
     row: Outcome = {"seconds": time.perf_counter() - clock, "cpu_seconds": time.thread_time() - processor}
     dataset, last = result.dataset or case.train, result.logbook[-1]
     row |= {"score": result.score, "stop_reason": result.stop_reason, "generations": last["generation"]}
     row |= {"children": last["children"], "local_scores": last["local_scores"]}
-    row |= case.structure(_plain_class(result, run)) | _population_edges(population)
-    if case.truth:
-        row["gap"] = result.score - case.score_of(case.truth.arcs, run.score, dataset)
+    row |= edge_measures(_plain_class(result, run), case.true_class) | _population_edges(population)
+    if case.true_arcs is not None:
+        row["gap"] = result.score - case.score_of(case.true_arcs, run.score, dataset)
     for name, score in cell.judges.items():
         row[JUDGED_BY + name] = case.score_of(result.arcs, score, dataset)
     try:
         row |= case.distribution(result.arcs, dataset)
     except InputError as error:  # A table or a query too large for memory leaves the other measures good.
         row["note"] = str(error)
+    if cell.measures:
+        trial = Trial(result, case.true_graph(), case.train, case.test)
+        row |= {name: value for name, own in cell.measures.items() if (value := own.of(trial)) is not None}
     return {"row": row, "dag": result.arcs} | _history(result)
 
 
 def _warm_up(arm: Arm, dataset: Dataset) -> None:
     """A few steps on a few rows load the arm's kernels, which would else count against its time."""
     if arm not in _warm:
-        limits = {"time_limit": None, "target_score": None, "max_local_scores": _WARM_UP_SCORES}
+        limits = {"jobs": 1, "time_limit": None, "target_score": None, "max_local_scores": _WARM_UP_SCORES}
         stop = [lambda row: row["generation"] >= _WARM_UP_STEPS]
         carry_out(arm.run.model_copy(update=limits), dataset.take(slice(_WARM_UP_ROWS)), {}, stop)
         _warm.add(arm)

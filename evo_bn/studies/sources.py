@@ -1,23 +1,29 @@
-"""Where a study's rows come from: what all sources share, and the sampling of a network."""
+"""Where a study's rows come from: what all sources share."""
 
-import hashlib
-import json
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.data.labels import Label
 from evo_bn.errors import InputError
+from evo_bn.graph.encoding import Arc
 from evo_bn.network.formats.files import BUNDLED
 from evo_bn.network.network import Network
-from evo_bn.network.sampling import MAX_SAMPLE_CELLS, sample_codes
-from evo_bn.studies.design import Data, NetworkData
+from evo_bn.studies.design import Data
 
-_BLOCK = 1000  # rows drawn from one seed, so that a smaller sample is the start of a larger one
-_TRAINING, _TESTING = range(2)  # streams of random numbers
+# The preparation in which arms may differ. Other settings would change the rows that are judged.
+CODING = ("bins", "binning", "categorical", "ordinal", "numeric", "discrete")
+
+
+@dataclass(frozen=True)
+class Coding:
+    """An arm's own way to prepare the columns."""
+
+    settings: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
 class Split(NamedTuple):
@@ -33,51 +39,32 @@ class Source:
     name: str
     variables: tuple[Hashable, ...]
     digest: str  # of the content
-    truth: Network | None = None
     target: Label | None = None
 
     def splits(self) -> Iterator[Split]:
         raise NotImplementedError
 
-    def datasets(self, split: Split) -> tuple[Dataset, Dataset | None]:
+    def datasets(self, split: Split, coding: Coding) -> tuple[Dataset, Dataset | None]:
         """The training rows, and the held-out ones."""
+        raise NotImplementedError
+
+    def true_arcs(self, split: Split) -> Sequence[Arc] | None:
+        return None
+
+    def true_network(self, split: Split) -> Network | None:
+        """For KL divergences, where they are wanted."""
+        return None
+
+    def causal_order(self, split: Split) -> Sequence[int]:
         raise NotImplementedError
 
     def describe(self) -> list[object]:
         """All that decides a cell's outcome, beside its split."""
-        unused = {"group", "rows", "repeats", "network", "table"}
+        unused = {"group", "rows", "repeats", "network", "table", "random", "kind", "variables", "degree"}
         return [self.digest, self.data.model_dump(mode="json", exclude=unused)]
 
     def _rng(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng([self.data.seed, *stream])
-
-
-class Sampled(Source):
-    data: NetworkData
-    truth: Network
-
-    def __init__(self, data: NetworkData, name: str, folder: Path) -> None:
-        bundled = name.lower() in BUNDLED and not (folder / name).is_file()
-        self.truth = Network.load(BUNDLED[name.lower()] if bundled else find_file(name, folder))
-        self.data, self.name, self.target = data, short_name(name), data.target
-        self.variables = self.truth.names
-        self.digest = hashlib.sha256(json.dumps(self.truth.to_json()).encode()).hexdigest()
-        if self.target is not None:
-            self.truth.index(self.target)
-        if max(*data.rows, data.test_rows) > (most := MAX_SAMPLE_CELLS // len(self.truth.names)):
-            raise InputError(f"A sample of {name} can have at most {most:,} rows.")
-
-    def splits(self) -> Iterator[Split]:
-        return (Split(rows, repeat + 1) for rows in self.data.rows for repeat in range(self.data.repeats))
-
-    def datasets(self, split: Split) -> tuple[Dataset, Dataset | None]:
-        test = self._sample(self.data.test_rows, _TESTING, split.repeat) if self.data.test_rows else None
-        return self._sample(split.rows, _TRAINING, split.repeat), test
-
-    def _sample(self, rows: int, *stream: int) -> Dataset:
-        starts = range(0, rows, _BLOCK)
-        blocks = [sample_codes(self.truth, _BLOCK, self._rng(*stream, start)) for start in starts]
-        return Dataset.from_codes(self.truth.names, self.truth.states, np.hstack(blocks)[:, :rows])
 
 
 def find_file(name: str, folder: Path) -> Path:
@@ -87,6 +74,11 @@ def find_file(name: str, folder: Path) -> Path:
             f"The bundled networks are {', '.join(BUNDLED)}."
         )
     return path
+
+
+def find_network(name: str, folder: Path) -> Path:
+    bundled = name.lower() in BUNDLED and not (folder / name).is_file()
+    return BUNDLED[name.lower()] if bundled else find_file(name, folder)
 
 
 def short_name(name: str) -> str:

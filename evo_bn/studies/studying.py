@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 from pydantic import PositiveInt
 
-from evo_bn.errors import unknown
 from evo_bn.parallel.workers import Backend
 from evo_bn.settings import Settings
-from evo_bn.studies.arms import arms_of
+from evo_bn.studies.arms import arms_of, plan_of
 from evo_bn.studies.cells import cells_of
 from evo_bn.studies.design import read_study
 from evo_bn.studies.output.tables import Tables, tabulate
+from evo_bn.studies.output.verdicts import lack_of_power, verdicts
 from evo_bn.studies.output.writing import write_reports
 from evo_bn.studies.runner import Progress, run_cells
 from evo_bn.studies.store import Store
@@ -23,6 +23,7 @@ from evo_bn.studies.store import Store
 class StudyResult(Tables):
     folder: Path
     reused: int  # the cells that an earlier run had finished
+    findings: list[str]  # which arm is best, and whether the study is too small to tell
 
     @property
     def failures(self) -> pd.DataFrame:
@@ -55,14 +56,13 @@ def study(
     running, path = Running(jobs=jobs, backend=backend), Path(file).expanduser()
     design = read_study(path, quick)
     arms = arms_of(design)
-    known = list(dict.fromkeys(column for arm in arms for column in arm.labels))
-    for column in set(design.compare_within) - set(known):
-        raise unknown("column to compare within", column, known)
+    plan = plan_of(design, arms)
     home = path.parent / Path(design.folder).expanduser() if folder is None else Path(folder).expanduser()
     cells = cells_of(design, arms, home)
     store = Store(Path(out).expanduser())
-    outcomes, reused = run_cells(cells, store, running.jobs, running.backend, progress or (lambda *_: None))
-    tables = tabulate([cell.labels for cell in cells], outcomes, design.compare_within)
+    outcomes, reused = run_cells(cells, store, running.jobs, running.backend, progress)
+    tables = tabulate([cell.labels for cell in cells], outcomes, plan)
     title = f"{design.title} (quick form)" if quick else design.title
-    store.replace_reports(write_reports(tables, title, design.compare_within, store.folder))
-    return StudyResult(**vars(tables), folder=store.folder, reused=reused)
+    store.replace_reports(write_reports(tables, title, plan, store.folder))
+    findings = [*map(" ".join, verdicts(tables, plan)), *filter(None, [lack_of_power(tables)])]
+    return StudyResult(**vars(tables), folder=store.folder, reused=reused, findings=findings)

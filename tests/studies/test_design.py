@@ -6,8 +6,10 @@ import pytest
 
 import evo_bn
 from evo_bn import InputError
+from evo_bn.studies.arms import arms_of, plan_of
 from evo_bn.studies.case import Case
-from evo_bn.studies.sources import Split
+from evo_bn.studies.design import read_study
+from evo_bn.studies.sources import Coding, Split
 
 ASIA = '[[data]]\nnetwork = "asia"\nrows = 50\n'
 HC = '[[arms]]\nalgorithm = "hc"\n'
@@ -100,7 +102,7 @@ def test_a_bad_study_is_refused_with_its_cause(planned, text, message):
 def test_a_smaller_sample_starts_a_larger_and_repeats_differ(planned):
     source = planned(ASIA + HC)[0].source
     (small, test), (large, _), (other, _) = map(
-        source.datasets, [Split(1200, 1), Split(2500, 1), Split(1200, 2)]
+        source.datasets, [Split(1200, 1), Split(2500, 1), Split(1200, 2)], [Coding()] * 3
     )
     assert (large.codes[:, :1200] == small.codes).all()
     assert (other.codes != small.codes).any()
@@ -110,7 +112,8 @@ def test_a_smaller_sample_starts_a_larger_and_repeats_differ(planned):
 def test_columns_are_shuffled_unless_told_otherwise(planned):
     names = evo_bn.Network.load("asia").names
     shuffled, kept = (
-        Case(planned(ASIA + line + HC)[0].source, Split(50, 1), 1).train for line in ("", "order = 'file'\n")
+        Case(planned(ASIA + line + HC)[0].source, Split(50, 1), 1, Coding()).train
+        for line in ("", "order = 'file'\n")
     )
     assert kept.names == names != shuffled.names
     pd.testing.assert_frame_equal(shuffled.to_frame()[list(names)], kept.to_frame())
@@ -120,7 +123,7 @@ def test_folds_part_the_rows_and_share_out_the_classes(planned, tmp_path):
     rows = {"id": [f"r{row}" for row in range(32)], "y": ["a"] * 20 + ["b"] * 10 + [None] * 2}
     pd.DataFrame(rows).to_csv(tmp_path / "t.csv", index=False)
     data = "table = 't.csv'\ntarget = 'y'\nfolds = 5\nprepare_on = 'whole'\npreparation.categorical = 'all'\n"
-    parts = [cell.source.datasets(cell.split) for cell in planned(f"[[data]]\n{data}{HC}")]
+    parts = [cell.source.datasets(cell.split, Coding()) for cell in planned(f"[[data]]\n{data}{HC}")]
     assert sorted(np.concatenate([test.codes[0] for _, test in parts])) == list(range(30))
     for train, test in parts:
         assert np.bincount(test.codes[1]).tolist() == [4, 2]
@@ -133,7 +136,7 @@ def test_cuts_come_from_the_training_rows_by_default(planned, tmp_path):
 
     def cuts(line):
         cells = planned(f"[[data]]\ntable = 't.csv'\ntarget = 'y'\n{line}\n{HC}")
-        return {cell.source.datasets(cell.split)[0].recipe.rules[0].cuts for cell in cells}
+        return {cell.source.datasets(cell.split, Coding())[0].recipe.rules[0].cuts for cell in cells}
 
     assert cuts("prepare_on = 'whole'") == {(20.0,)}
     assert cuts("") > {(20.0,)}
@@ -142,5 +145,19 @@ def test_cuts_come_from_the_training_rows_by_default(planned, tmp_path):
 def test_a_list_of_orders_makes_groups_and_the_causal_has_parents_first(planned):
     cells = planned(f"data = {{ network = 'alarm', rows = 9, order = ['file', 'causal'] }}\n{HC}")
     assert [cell.labels["group"] for cell in cells] == ["file order", "causal order"]
-    names = Case(cells[1].source, cells[1].split, 1).train.names
-    assert all(names.index(parent) < names.index(child) for parent, child in cells[1].source.truth.arcs)
+    names = Case(cells[1].source, cells[1].split, 1, Coding()).train.names
+    assert all(
+        names.index(parent) < names.index(child) for parent, child in evo_bn.Network.load("alarm").arcs
+    )
+
+
+def test_an_ablated_arm_is_tested_against_its_own_full_arm(written):
+    def against(text):
+        design = read_study(written(text))
+        return plan_of(design, arms_of(design)).against
+
+    text = f"{ASIA}{HC}[[arms]]\nalgorithm = 'ep'\nscore = ['k2', 'bic']\nablate.leave_out = 'make_v'"
+    assert against(text) == {f"ep, {score}, without make_v": f"ep, {score}, full" for score in ("k2", "bic")}
+    assert list(against(f"against = 'hc'\n{text}").values()) == ["hc"] * 4
+    with pytest.raises(InputError, match="Did you mean 'hc'"):
+        against(f"against = 'hcc'\n{text}")

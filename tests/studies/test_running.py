@@ -39,7 +39,7 @@ def own_scores(monkeypatch):
 
 def test_measures_are_those_of_a_run_by_hand(run, planned):
     cell, row = planned(ONE)[1], run(ONE).results.iloc[1]
-    case, truth = Case(cell.source, cell.split, cell.seed), evo_bn.Network.load("asia")
+    case, truth = Case(cell.source, cell.split, cell.seed, cell.arm.coding), evo_bn.Network.load("asia")
     result = evo_bn.learn(case.train, algorithm=evo_bn.EP(population=8, generations=6), score="bdeu")
     apart = evo_bn.distance(result.cpdag, evo_bn.Cpdag.of(truth.dag))
     fitted = evo_bn.Network.fit(case.train, result.arcs, method="laplace")
@@ -65,7 +65,7 @@ def test_the_classifier_arm_is_the_estimator(run, planned, tmp_path, start):
     text = f"""data = {{ table = "t.csv", target = "Disease", folds = 2 }}
         arms = {{ algorithm = {{ name = "classifier", start = "{start}" }}, score = "k2" }}"""
     cell = planned(text)[0]
-    case = Case(cell.source, cell.split, cell.seed)
+    case = Case(cell.source, cell.split, cell.seed, cell.arm.coding)
     train, test = case.train.to_frame(), case.test.to_frame()
     fitted = evo_bn.BayesNetClassifier(start=start).fit(train.drop(columns="Disease"), train["Disease"])
     expected = 100 * fitted.score(test.drop(columns="Disease"), test["Disease"])

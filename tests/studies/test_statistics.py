@@ -6,8 +6,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from evo_bn.studies.columns import Plan
+from evo_bn.studies.output.page import render
 from evo_bn.studies.output.statistics import differences, holm, wilcoxon
 from evo_bn.studies.output.tables import tabulate
+from evo_bn.studies.output.verdicts import lack_of_power, verdicts
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -36,10 +39,10 @@ def test_rounding_noise_is_a_tie_and_a_gap_is_no_pair():
     assert differences(first, second).tolist() == [0, 1]
 
 
-def tables_of(frame):
+def tables_of(frame, plan=Plan()):  # noqa: B008
     labels = {"group": "", "data": "d", "rows": 9, "repeat": 1, "fold": None, "seed": 1, "algorithm": "x"}
     rows = [labels | {"scored_by": "bic"} | row for row in pd.DataFrame(frame).to_dict("records")]
-    return tabulate(rows, [{"row": {}}] * len(rows), ())
+    return tabulate(rows, [{"row": {}}] * len(rows), plan)
 
 
 def test_seeds_on_one_sample_count_once():
@@ -93,3 +96,48 @@ def test_nothing_unstacks_unsorted():
     assert [
         file.name for file in files if re.search(r"stack\([^)]*sort=False", file.read_text("utf-8"))
     ] == []
+
+
+def ablation(repeats, plan):
+    """`full` beats five other arms on every sample."""
+    arms = ["full", *"abcde"]
+    return tables_of(
+        [
+            {"arm": arm, "repeat": n + 1, "hamming": n + (arm != "full")}
+            for n in range(repeats)
+            for arm in arms
+        ],
+        plan,
+    )
+
+
+def test_an_ablation_is_tested_against_full_alone():
+    plan = Plan(against=dict.fromkeys("abcde", "full"))
+    tables = ablation(8, plan)
+    assert (
+        tables.comparisons[["arm", "wins", "p_holm"]].to_numpy().tolist() == [["full", 8, 5 * 2 / 2**8]] * 5
+    )
+    assert lack_of_power(tables) == ""
+    (verdict,) = verdicts(tables, plan)
+    assert verdict.claim == "Hamming distance: 'full' is best."
+    assert "significantly better than 'a', 'b', 'c', 'd', 'e'." in verdict.evidence
+    page = render(tables, "T", plan, [])
+    assert page.index("is best") < page.index("<h2>")
+
+
+def test_a_study_too_small_says_how_many_repeats_it_needs():
+    assert "repeats = 10 " in (page := render(ablation(3, Plan()), "T", Plan(), []))
+    assert "<small>p " not in page
+    least = [ablation(repeats, Plan()).comparisons["p_holm"].min() for repeats in (9, 10)]
+    assert least[0] > 0.05 > least[1]
+
+
+def test_a_test_over_settings_counts_each_network_once():
+    rows = [
+        {"data": data, "rows": size, "arm": arm, "hamming": int(arm == "b")}
+        for data in "wxyz"
+        for size in (10, 20, 30)
+        for arm in "ab"
+    ]
+    overall = tables_of(rows).comparisons.iloc[0]
+    assert overall[["data", "wins", "units", "p"]].tolist() == ["(all)", 12, 4, 2 / 2**4]

@@ -1,31 +1,46 @@
 """Arm against arm, and score against measure."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from evo_bn.studies.columns import JUDGED_BY, MEASURES, REPLICATE, SETTING
-from evo_bn.studies.output.statistics import differences, holm, wilcoxon
+from evo_bn.studies.columns import JUDGED_BY, REPLICATE, SETTING, Plan
+from evo_bn.studies.output.statistics import differences, holm, interval, pairs_needed, wilcoxon
 
 ALL = "(all)"  # in place of a setting's data, for a comparison over settings
 MOST_ARMS = 60  # Pairs grow with the square of the arms, and no test outlives Holm's correction by then.
-_COLUMNS = [*SETTING, "measure", "arm", "other", "wins", "ties", "losses", "advantage", "p", "p_holm"]
+_COLUMNS = [*SETTING, "measure", "arm", "other", "wins", "ties", "losses", "advantage", "low", "high"]
+_COLUMNS += ["units", "p", "p_holm", "units_needed"]
 _JUDGED = ("hamming", "kl")
+Pairs = list[tuple[str, str]]
+Columns = dict[str, np.ndarray]  # by arm
 
 
-def compare(units: pd.DataFrame, arms: pd.DataFrame, within: Sequence[str]) -> pd.DataFrame:
-    """Each pair of arms: within each setting, paired by unit, and over a group, paired by setting."""
-    rows: list[tuple[Any, ...]] = []
-    for measure in (name for name in units.columns if MEASURES[name].better):
-        signed = by_column(units[measure] * MEASURES[measure].better, "arm")
-        families = families_of(arms, within, measure)
-        for setting, values in _paired(signed):
-            for family in families.values():
-                rows += [(*setting, measure, *row) for row in _contests(values, family)]
+def compare(units: pd.DataFrame, results: pd.DataFrame, plan: Plan) -> pd.DataFrame:
+    """Pairs of arms: within each setting, paired by unit, and over a group, paired by network or table."""
+    arms, folds = arm_labels(results), folds_of(results)
+    rows = []
+    for measure in (name for name in units.columns if plan.measures[name].better):
+        signed = by_column(units[measure] * plan.measures[measure].better, "arm")
+        families = families_of(arms, plan.within, measure).values()
+        batches = [pairs for family in families for pairs in _corrected_together(family, plan.against)]
+        for setting, counted, tested in _paired(signed):
+            for pairs in batches:
+                contests = _contests(counted, tested, pairs, folds.get(setting, 0))
+                rows += [(*setting, measure, *contest) for contest in contests]
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"rows": "Int64"})
+
+
+def arm_labels(results: pd.DataFrame) -> pd.DataFrame:
+    return results.drop_duplicates("arm").set_index("arm", drop=False)
+
+
+def folds_of(results: pd.DataFrame) -> dict[Any, int]:
+    """By setting; 1 for a sample."""
+    return dict(results.fillna({"fold": 1}).groupby(SETTING)["fold"].max().items())
 
 
 def by_column(values: pd.Series, level: str) -> pd.DataFrame:
@@ -44,24 +59,38 @@ def families_of(arms: pd.DataFrame, within: Sequence[str], measure: str) -> dict
     return families
 
 
-def _paired(values: pd.DataFrame) -> Iterator[tuple[tuple[Any, ...], pd.DataFrame]]:
+def _corrected_together(family: list[str], against: Mapping[str, str]) -> Iterator[Pairs]:
+    free = [arm for arm in family if arm not in against]
+    if len(free) <= MOST_ARMS:
+        yield list(combinations(free, 2))
+    for full in free:
+        yield [(full, arm) for arm in family if against.get(arm) == full]
+
+
+def _paired(values: pd.DataFrame) -> Iterator[tuple[tuple[Any, ...], Columns, Columns]]:
+    """Each setting, with the values whose wins are counted, and those that are tested."""
     for group, means in values.groupby(SETTING, sort=False).mean().groupby("group", sort=False):
-        if len(means) > 1:
-            yield (group, ALL, None), means
-    yield from values.groupby(SETTING, sort=False)
+        if len(means) > 1:  # A network's sizes share their rows, so a test may count it only once.
+            by_data = means.groupby("data", sort=False)
+            whole = by_data.mean().where(by_data.count().eq(by_data.size(), axis=0))
+            yield (group, ALL, None), _columns(means), _columns(whole)
+    for setting, own in values.groupby(SETTING, sort=False):
+        yield setting, _columns(own), _columns(own)
 
 
-def _contests(values: pd.DataFrame, family: list[str]) -> list[tuple[Any, ...]]:
-    if len(family) > MOST_ARMS:
-        return []
-    columns = dict(zip(values.columns, values.to_numpy().T, strict=True))
+def _columns(values: pd.DataFrame) -> Columns:
+    return dict(zip(values.columns, values.to_numpy().T, strict=True))
+
+
+def _contests(counted: Columns, tested: Columns, pairs: Pairs, folds: int) -> list[tuple[Any, ...]]:
     rows = []
-    for arm, other in combinations([arm for arm in family if arm in columns], 2):
-        if len(lead := differences(columns[arm], columns[other])):
-            counts = (int(np.count_nonzero(test)) for test in (lead > 0, lead == 0, lead < 0))
-            rows.append((arm, other, *counts, lead.mean(), wilcoxon(lead)))
-    adjusted = holm(np.array([row[-1] for row in rows]))
-    return [(*row, p) for row, p in zip(rows, adjusted, strict=True)]
+    for arm, other in pairs:
+        if len(lead := differences(tested[arm], tested[other])):
+            signs = np.sign(differences(counted[arm], counted[other]))
+            counts = (int(np.count_nonzero(signs == sign)) for sign in (1, 0, -1))
+            rows.append((arm, other, *counts, lead.mean(), *interval(lead, folds), len(lead), wilcoxon(lead)))
+    adjusted, needed = holm(np.array([row[-1] for row in rows])), pairs_needed(len(rows))
+    return [(*row, p, needed) for row, p in zip(rows, adjusted, strict=True)]
 
 
 def correlate(results: pd.DataFrame) -> pd.DataFrame:

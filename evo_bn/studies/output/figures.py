@@ -1,6 +1,7 @@
 """A study's figures. Each has a panel for each setting, or for each arm."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,9 +11,10 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from evo_bn.studies.columns import MEASURES, SETTING
-from evo_bn.studies.output.comparisons import families_of
-from evo_bn.studies.output.tables import Tables, arm_labels
+from evo_bn.studies.columns import MEASURES, SETTING, Plan
+from evo_bn.studies.output.comparisons import arm_labels, families_of
+from evo_bn.studies.output.tables import Tables
+from evo_bn.studies.output.wording import setting_name
 
 # Users' names are drawn as they are, never as formulas.
 STYLE: Any = {
@@ -28,7 +30,7 @@ STYLE: Any = {
 }
 MOST_PANELS = 36
 _COLUMNS = 4
-_SHOWN = ("gap", "hamming", "kl", "accuracy")
+_SHOWN = ("gap", "hamming", "kl", "accuracy", "rmse")
 _SHOWN_OTHERWISE = "log_likelihood"
 _RATIOS = {"success": "Success ratio", "validity": "Validity ratio", "weight": "Weight"}
 _SPENT = {"local_scores": "Local scores requested", "seconds": "Seconds"}
@@ -41,28 +43,31 @@ class Plot(NamedTuple):
     figure: Figure
 
 
-def plots(tables: Tables, within: Sequence[str]) -> Iterator[Plot]:
+def plots(tables: Tables, plan: Plan) -> Iterator[Plot]:
     """Draw and save these within `rc_context(STYLE)`."""
     arms = arm_labels(tables.results)
-    yield from _means(tables.summary, arms)
+    yield from _means(tables.summary, arms, plan)
     # Greedy searches alone have nothing to show in a race.
     if len(tables.operators) or tables.results["stop_reason"].isin(["time_limit", "max_local_scores"]).any():
-        yield from _convergence(tables.convergence, arms, within)
+        yield from _convergence(tables.convergence, arms, plan.within)
     yield from _operators(tables.operators)
 
 
-def _means(summary: pd.DataFrame, arms: pd.DataFrame) -> Iterator[Plot]:
+def _means(summary: pd.DataFrame, arms: pd.DataFrame, plan: Plan) -> Iterator[Plot]:
     present = set(summary["measure"])
-    for measure in [name for name in _SHOWN if name in present] or present & {_SHOWN_OTHERWISE}:
+    for measure in [name for name in plan.leading(*_SHOWN) if name in present] or present & {
+        _SHOWN_OTHERWISE
+    }:
         rows = summary[summary["measure"] == measure]
         families = _families(arms, (), measure)
         if len(families) * 2 > len(arms) > 2:  # Most arms have a score of their own, so gaps don't compare.
             continue
         panels = _panels(rows, families)
         height = 0.7 + 0.15 * max(len(panel) for _, panel in panels[:MOST_PANELS])
-        title = MEASURES[measure].title
+        title = plan.measures[measure].title
         figure = _grid(panels, _draw_means, title, "", height)
-        yield Plot(measure, _caption(f"{title}: means with 95% intervals.", panels), figure)
+        name = measure if measure in MEASURES else "own-" + re.sub(r"\W", "_", measure)
+        yield Plot(name, _caption(f"{title}: means with 95% intervals.", panels), figure)
 
 
 def _convergence(curves: pd.DataFrame, arms: pd.DataFrame, within: Sequence[str]) -> Iterator[Plot]:
@@ -96,10 +101,6 @@ def _operators(curves: pd.DataFrame) -> Iterator[Plot]:
             figure = _grid(panels, partial(_draw_operators, styles=styles), "Generation", title)
             caption = f"{title} of each operator, as a mean over the runs of each arm's first setting."
             yield Plot(f"operators-{ratio}", _caption(caption, panels), figure)
-
-
-def setting_name(group: Any, data: Any, rows: Any) -> str:
-    return f"{data}, {rows:,} rows" + (f" ({group})" if group else "")
 
 
 def _families(arms: pd.DataFrame, within: Sequence[str], measure: str) -> dict[str, list[str]]:

@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 import pandas as pd
 from jinja2 import Template
 
-from evo_bn.studies.columns import MEASURES, SETTING
-from evo_bn.studies.output.comparisons import ALL, MOST_ARMS, families_of
-from evo_bn.studies.output.figures import setting_name
-from evo_bn.studies.output.tables import Tables, arm_labels
+from evo_bn.studies.columns import MEASURES, SETTING, Plan
+from evo_bn.studies.output.comparisons import ALL, MOST_ARMS, arm_labels, families_of
+from evo_bn.studies.output.statistics import LEVEL
+from evo_bn.studies.output.tables import Tables, overall_means
+from evo_bn.studies.output.verdicts import DECISIVE, lack_of_power, verdicts
+from evo_bn.studies.output.wording import setting_name, shown
 
-_LEVEL = 0.05
 _MOST_FAILURES = 50
-_FEW_SETTINGS = 5  # No test over so few can reach the level, so each is shown by itself too.
+_MOST_SETTINGS = 12  # of a group, for each to have tables of wins
 
 
 class Entry(NamedTuple):
@@ -30,7 +31,7 @@ class Grid(NamedTuple):
     rows: list[tuple[str, list[Entry]]]
 
 
-def render(tables: Tables, title: str, within: Sequence[str], figures: list[tuple[str, str]]) -> str:
+def render(tables: Tables, title: str, plan: Plan, figures: list[tuple[str, str]]) -> str:
     """`figures` are captions, each with a PNG in base 64."""
     results, arms = tables.results, arm_labels(tables.results)
     failures = results[results["error"].notna()]
@@ -43,32 +44,17 @@ def render(tables: Tables, title: str, within: Sequence[str], figures: list[tupl
         failed=len(failures),
         failures=[_failure(row) for row in failures.head(_MOST_FAILURES).itertuples()],
         notes=list(results["note"].dropna().unique()[:_MOST_FAILURES]),
-        overall=list(_overall(tables.summary)),
-        means=[_means(setting_name(*key), own) for key, own in tables.summary.groupby(SETTING, sort=False)],
-        contests=list(_contests(tables.comparisons, arms, within)),
+        overall=list(_overall(tables.summary, plan)),
+        means=[
+            _means(setting_name(*key), own, plan) for key, own in tables.summary.groupby(SETTING, sort=False)
+        ],
+        contests=list(_contests(tables.comparisons, arms, plan)),
         correlations=list(_correlations(tables.correlations)),
         figures=figures,
-        level=_LEVEL,
+        level=LEVEL,
+        verdicts=verdicts(tables, plan),
+        lack_of_power=lack_of_power(tables),
         most_arms=MOST_ARMS,
-    )
-
-
-def overall_means(summary: pd.DataFrame) -> pd.DataFrame:
-    """Each arm's mean over a group's settings; none for an arm that lacks a setting which others have."""
-    keys = ["group", "measure", "arm"]
-    means = summary.groupby(keys, sort=False)["mean"].agg(["mean", "count"])
-    most = means.groupby(keys[:-1], sort=False)["count"].transform("max")
-    return means["mean"].where(means["count"] == most).reset_index()
-
-
-def shown(value: float) -> str:
-    if not math.isfinite(value):
-        return ""
-    size = abs(value)
-    return (
-        f"{value:.3g}"
-        if 1e-4 <= size < 1
-        else f"{value:z,.{0 if size >= 1000 else 1 if size >= 100 else 2}f}"
     )
 
 
@@ -78,19 +64,26 @@ def _failure(row: Any) -> str:
     return f"{row.arm} on {where}: {row.error}"
 
 
-def _overall(summary: pd.DataFrame) -> Iterator[Grid]:
+def _overall(summary: pd.DataFrame, plan: Plan) -> Iterator[Grid]:
     for group, own in summary.groupby("group", sort=False):
         if (count := own.groupby(SETTING).ngroups) > 1:
             means = overall_means(own[own["measure"] != "score"]).assign(high=math.nan)
             yield _means(
-                f"{group}: mean of {count} settings" if group else f"Mean of {count} settings", means
+                f"{group}: mean of {count} settings" if group else f"Mean of {count} settings", means, plan
             )
 
 
-def _means(title: str, rows: pd.DataFrame) -> Grid:
-    measures, entries = list(rows["measure"].unique()), {}
+def _in_order(measures: pd.Series, plan: Plan) -> list[str]:
+    """A wide table is read from the left."""
+    first = plan.leading(*DECISIVE, "kl", "adjacency_f1", "arrowhead_f1", "intervention_distance", "seconds")
+    present = measures.unique()
+    return [name for name in dict.fromkeys([*first, *present]) if name in present]
+
+
+def _means(title: str, rows: pd.DataFrame, plan: Plan) -> Grid:
+    measures, entries = _in_order(rows["measure"], plan), {}
     for measure, own in rows.groupby("measure"):
-        signed = own["mean"] * MEASURES[str(measure)].better
+        signed = own["mean"] * plan.measures[str(measure)].better
         # Arms may have different scores, so none is marked for its score.
         best = (signed == signed.max()) & (signed.nunique() > 1) & (measure != "score")
         for arm, mean, high, strong in zip(own["arm"], own["mean"], own["high"], best, strict=True):
@@ -98,36 +91,48 @@ def _means(title: str, rows: pd.DataFrame) -> Grid:
                 shown(mean), f"± {shown(high - mean)}" if high > mean else "", strong
             )
     body = [(arm, [entries.get((arm, name), Entry("")) for name in measures]) for arm in rows["arm"].unique()]
-    return Grid(title, [MEASURES[name].title for name in measures], body)
+    return Grid(title, [plan.measures[name].title for name in measures], body)
 
 
-def _contests(comparisons: pd.DataFrame, arms: pd.DataFrame, within: Sequence[str]) -> Iterator[Grid]:
-    for (group, measure), own in comparisons.groupby(["group", "measure"], sort=False):
-        families = families_of(arms, within, measure)
-        settings = own.groupby(["data", "rows"], sort=False, dropna=False)
-        for (data, size), rows in settings:
-            if data == ALL:
-                unit = f"settings won ({group})" if group else "settings won"
-            elif settings.ngroups <= _FEW_SETTINGS + 1:
-                unit = f"runs won on {setting_name(group, data, size)}"
-            else:
-                continue
+def _contests(comparisons: pd.DataFrame, arms: pd.DataFrame, plan: Plan) -> Iterator[tuple[str, list[Grid]]]:
+    """By measure."""
+    for measure in _in_order(comparisons["measure"], plan):
+        own = comparisons[comparisons["measure"] == measure]
+        families, grids = families_of(arms, plan.within, measure), list[Grid]()
+        few = own.drop_duplicates(SETTING).groupby("group").size() <= _MOST_SETTINGS + 1
+        own = own[(own["data"] == ALL) | own["group"].map(few)]
+        for (group, data, size), rows in own.groupby(SETTING, sort=False, dropna=False):
+            where = f"Settings won {f'({group})' * bool(group)}".strip()
+            where = where if data == ALL else f"Runs won on {setting_name(group, data, size)}"
             for name, family in families.items():
-                if len(pairs := rows[rows["arm"].isin(family)]):
-                    yield _wins(
-                        f"{MEASURES[measure].title}: {unit}" + f", {name}" * bool(name), pairs, family
-                    )
+                grids += _wins(where + f", {name}" * bool(name), rows[rows["arm"].isin(family)], plan)
+        yield plan.measures[measure].title, grids
 
 
-def _wins(title: str, pairs: pd.DataFrame, arms: list[str]) -> Grid:
-    entries = {}
-    for pair in pairs.itertuples():
-        aside, sure = f"p {pair.p_holm:.2g}", pair.p_holm < _LEVEL
-        entries[pair.arm, pair.other] = Entry(str(pair.wins), aside, sure and pair.wins > pair.losses)
-        entries[pair.other, pair.arm] = Entry(str(pair.losses), aside, sure and pair.losses > pair.wins)
-    return Grid(
-        title, arms, [(arm, [entries.get((arm, other), Entry("")) for other in arms]) for arm in arms]
-    )
+def _wins(title: str, pairs: pd.DataFrame, plan: Plan) -> Iterator[Grid]:
+    ablated = pairs["other"].isin(plan.against)
+    if len(free := pairs[~ablated]):
+        entries = {}
+        for pair in free.itertuples():
+            aside, sure = _p_value(pair), pair.p_holm < LEVEL
+            entries[pair.arm, pair.other] = Entry(str(pair.wins), aside, sure and pair.advantage > 0)
+            entries[pair.other, pair.arm] = Entry(str(pair.losses), aside, sure and pair.advantage < 0)
+        arms = list(dict.fromkeys(arm for arm, _ in entries))
+        body = [(arm, [entries.get((arm, other), Entry("")) for other in arms]) for arm in arms]
+        yield Grid(title, arms, body)
+    for full, own in pairs[ablated].groupby("arm", sort=False):
+        body = [(pair.other, _against_full(pair)) for pair in own.itertuples()]
+        yield Grid(f"{title}, against {full}", ["Better", "Same", "Worse", "Mean advantage"], body)
+
+
+def _against_full(pair: Any) -> list[Entry]:
+    counts = (Entry(str(count)) for count in (pair.losses, pair.ties, pair.wins))
+    return [*counts, Entry(shown(-pair.advantage), _p_value(pair), pair.p_holm < LEVEL)]
+
+
+def _p_value(pair: Any) -> str:
+    """None for a test that could not have reached the level."""
+    return f"p {pair.p_holm:.2g}" if pair.units >= pair.units_needed else ""
 
 
 def _correlations(correlations: pd.DataFrame) -> Iterator[Grid]:

@@ -1,9 +1,11 @@
 """Intervals and tests. SciPy's own Wilcoxon test is exact under ties only by a slow enumeration."""
 
+import itertools
 import math
 
 import numpy as np
 
+LEVEL = 0.05
 _EXACT_UP_TO = 100  # pairs
 
 
@@ -12,6 +14,20 @@ def half_width(deviation: np.ndarray, count: np.ndarray) -> np.ndarray:
     from scipy.special import stdtrit
 
     return stdtrit(count - 1, 0.975) * deviation / np.sqrt(np.maximum(count, 1))
+
+
+def interval(values: np.ndarray, folds: int = 0) -> tuple[float, float]:
+    """The mean's 95% interval. Folds share training rows, for which Nadeau and Bengio (2003) widen it."""
+    if len(values) < 2:
+        return math.nan, math.nan
+    overlap = len(values) / (folds - 1) if folds > 1 else 0
+    half = float(half_width(values.std(ddof=1), np.array(len(values)))) * math.sqrt(1 + overlap)
+    return values.mean() - half, values.mean() + half
+
+
+def pairs_needed(tests: int) -> int:
+    """The fewest pairs with which one of so many tests can reach the level, by winning them all."""
+    return next(pairs for pairs in itertools.count(1) if tests * 2 / 2**pairs < LEVEL)
 
 
 def differences(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -2,13 +2,13 @@
 
 import base64
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib import rc_context
 
 from evo_bn.data.writing import write_table
 from evo_bn.files import atomic
+from evo_bn.studies.columns import Plan
 from evo_bn.studies.output.figures import STYLE, Plot, plots
 from evo_bn.studies.output.page import render
 from evo_bn.studies.output.tables import Tables
@@ -16,7 +16,7 @@ from evo_bn.studies.output.tables import Tables
 REPORT = "report.html"
 
 
-def write_reports(tables: Tables, title: str, within: Sequence[str], folder: Path) -> list[str]:
+def write_reports(tables: Tables, title: str, plan: Plan, folder: Path) -> list[str]:
     """Returns the files' names."""
     names, images = [REPORT], []
     for name, table in vars(tables).items():
@@ -26,11 +26,11 @@ def write_reports(tables: Tables, title: str, within: Sequence[str], folder: Pat
     with rc_context(STYLE), warnings.catch_warnings():
         # A name in a script that the font lacks, or too long for its panel, spoils only its own label.
         warnings.filterwarnings("ignore", "Glyph|constrained_layout|Matplotlib currently does not support")
-        for plot in plots(tables, within):
+        for plot in plots(tables, plan):
             names += _save(plot, folder)
             images.append((plot.caption, base64.b64encode((folder / names[-1]).read_bytes()).decode()))
     with atomic(folder / REPORT) as temporary:
-        temporary.write_text(render(tables, title, within, images), encoding="utf-8")
+        temporary.write_text(render(tables, title, plan, images), encoding="utf-8")
     return names
 
 
