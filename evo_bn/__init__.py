@@ -15,6 +15,7 @@ _HOMES = {
     "score": "api",
     "resume": "api",
     "study": "studies.studying",
+    "validate": "studies.validating",
     "toolbox": "plugins",
     "register": "plugins",
     "Workers": "parallel.workers",

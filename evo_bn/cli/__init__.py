@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from evo_bn import __version__
-from evo_bn.cli import catalogue, graphs, learning, networks, study
+from evo_bn.cli import catalogue, graphs, learning, networks, study, validating
 from evo_bn.cli.console import note
 from evo_bn.errors import InputError
 
@@ -24,6 +24,7 @@ app = typer.Typer(
 app.command()(learning.demo)
 app.command()(learning.learn)
 app.command()(learning.resume)
+app.command()(validating.validate)
 app.command()(study.study)
 app.command()(graphs.score)
 app.command()(graphs.compare)
