@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from evo_bn.data.dataset import MISSING, Dataset
 from evo_bn.graph.cpdag import Cpdag
@@ -80,23 +81,25 @@ class Case:
         assert common.test
         last, target = len(test.names) - 1, test.names[-1]
         if last not in common.train.numbers:
-            if last in test.numbers or test.states[last] != common.test.states[last]:
+            if test.states[last] != common.test.states[last]:
                 return {}
             predicted = network.predict(test, target).array.codes
-            return {"accuracy": 100 * self._mean((predicted == test.codes[last]) & (predicted > MISSING))}
-        if last in test.numbers:
-            predicted = network.predict(test, target).to_numpy(float)
+            return {"accuracy": 100 * self._mean(predicted == test.codes[last])}
+        if last in network.scales:
+            predicted = _as_numbers(network.predict_number(test, target)["estimate"])
         else:
-            predicted = network.predict_proba(test, target).to_numpy() @ _state_means(
-                self.train, common.train
-            )
-        errors = predicted - common.test.numbers[last]
-        known = ~np.isnan(common.test.numbers[last])
-        weights = None if test.weights is None else test.weights[known]
-        return {"rmse": float(np.average(errors[known] ** 2, weights=weights) ** 0.5)}
+            predicted = network.predict_proba(test, target).to_numpy() @ _bin_means(self.train, common.train)
+        actual = common.test.numbers[last]
+        known = ~np.isnan(actual)  # A word among the numbers has no error.
+        squares = np.where(known, predicted - actual, 0) ** 2
+        return {"rmse": (self._mean(squares) / self._mean(known)) ** 0.5} if known.any() else {}
 
     def _fitted(self, dataset: Dataset, arcs: Sequence[Arc]) -> Network:
-        return Network.fit(dataset, arcs, **self._source.data.fitting.model_dump(exclude_unset=True))
+        method = "auto" if (self._common or self).train.numbers else "laplace"
+        given = self._source.data.fitting
+        return Network.fit(
+            dataset, arcs, **given.model_dump(exclude_unset=True) if given else {"method": method}
+        )
 
     def _mean(self, by_row: np.ndarray) -> float:
         return float(np.average(by_row, weights=self.test.weights if self.test else None))
@@ -120,7 +123,13 @@ class Case:
         }
 
 
-def _state_means(binned: Dataset, numeric: Dataset) -> np.ndarray:
+def _as_numbers(estimates: pd.Series) -> np.ndarray:
+    """Dates in seconds, as a Dataset holds them."""
+    is_date = estimates.dtype.kind == "M"
+    return ((estimates - pd.Timestamp(0)).dt.total_seconds() if is_date else estimates).to_numpy(float)
+
+
+def _bin_means(binned: Dataset, numeric: Dataset) -> np.ndarray:
     """The last variable's mean in each of its bins."""
     codes, numbers = binned.codes[-1], numeric.numbers[len(numeric.names) - 1]
     known = (codes > MISSING) & ~np.isnan(numbers)

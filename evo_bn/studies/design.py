@@ -43,7 +43,7 @@ class Data(Settings):
     seed: Whole = 1
     order: Literal["shuffled", "file", "causal"] = "shuffled"  # of the columns
     target: str | int | None = None
-    fitting: Annotated[Fitting, Field(default={"method": "laplace"})]
+    fitting: Fitting | None = None  # Laplace's rule, unless the table has numbers
 
 
 class SampleData(Data):

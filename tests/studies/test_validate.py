@@ -59,6 +59,20 @@ def test_figures_and_intervals_are_those_worked_out_by_hand(asia):
     assert "'expert' predicts better than" in repr(found)
 
 
+def test_numbers_compare_however_they_are_binned(pair):
+    models = {"numbers": [("x", "y")], "2": HC | {"bins": 2}, "6": HC | {"bins": 6}, "none": []}
+    summary = evo_bn.validate(pair, models, folds=3, target="y").summary
+    assert list(summary.index) == ["numbers", "6", "2", "none"]
+    agree = 0.5 + np.arcsin(0.8) / np.pi  # how often the two halves are the same
+    information = {"numbers": -np.log(0.6), "2": np.log(2) - stats.bernoulli(agree).entropy(), "none": 0}
+    entropy = 2 * stats.norm(scale=10).entropy()
+    for model, nats in information.items():
+        assert summary["gain"][model] == pytest.approx(nats, abs=0.03)
+        assert summary["log_likelihood"][model] == pytest.approx(nats - entropy, abs=0.08)
+    halved = np.sqrt(100 - (8 * np.sqrt(2 / np.pi)) ** 2)
+    assert list(summary["rmse"][["numbers", "2", "none"]]) == pytest.approx([6, halved, 10], rel=0.04)
+
+
 def test_folds_carry_their_rows_numbers(pair):
     folds = parts(pair[:50], folds=5)
     assert sorted(np.concatenate([test.numbers[1] for _, test in folds])) == sorted(pair["y"][:50])
