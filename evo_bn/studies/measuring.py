@@ -3,6 +3,7 @@
 import gc
 import time
 import weakref
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from evo_bn.graph.pdag import class_of
 from evo_bn.pipeline import carry_out
 from evo_bn.results.measures import Trial
 from evo_bn.results.result import Result
+from evo_bn.search.own import FunctionAlgorithm
 from evo_bn.search.settings import Run
 from evo_bn.studies.arms import Arm
 from evo_bn.studies.case import Case, case_of
@@ -79,11 +81,15 @@ def _measured(cell: Cell, case: Case) -> Outcome:
 
 def _warm_up(arm: Arm, dataset: Dataset) -> None:
     """A few steps on a few rows load the arm's kernels, which would else count against its time."""
-    if arm not in _warm:
-        limits = {"jobs": 1, "time_limit": None, "target_score": None, "max_local_scores": _WARM_UP_SCORES}
-        stop = [lambda row: row["generation"] >= _WARM_UP_STEPS]
+    if arm in _warm:
+        return
+    limits: dict[str, Any] = {"jobs": 1, "target_score": None, "max_local_scores": _WARM_UP_SCORES}
+    if not isinstance(arm.run.algorithm, FunctionAlgorithm):  # which may know no other limit
+        limits["time_limit"] = None
+    stop = [lambda row: row["generation"] >= _WARM_UP_STEPS]
+    with suppress(Exception):  # A user's code may need more rows. A real fault shows in the run itself.
         carry_out(arm.run.model_copy(update=limits), dataset.take(slice(_WARM_UP_ROWS)), {}, stop)
-        _warm.add(arm)
+    _warm.add(arm)
 
 
 def _plain_class(result: Result, run: Run) -> Cpdag:

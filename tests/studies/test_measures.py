@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 import evo_bn
@@ -79,3 +80,22 @@ def test_a_stored_cell_carries_its_arms_present_name(run, tmp_path):
         result = run(ASIA + f"arms = {{ name = '{name}', algorithm = 'hc' }}")
         stored = json.loads((tmp_path / f"out/cells/{result.results['cell'].item()}.json").read_text())
         assert (result.reused, stored["arm"], stored["labels"]["data"]) == (reused, name, "asia")
+
+
+def given_arc(problem, rng, to="tub"):
+    if problem.dataset.rows < 300:
+        raise ValueError("too few rows")
+    names, arcs = list(problem.dataset.names), np.zeros((8, 8), bool)
+    arcs[names.index("smoke"), names.index(to)] = True
+    return arcs
+
+
+def test_a_registered_function_is_an_arm(run, own_registries):
+    evo_bn.register("algorithm", "one_arc")(given_arc)
+    text = ASIA + "arms = { algorithm = 'one_arc', vary.algorithm.to = ['lung', 'xray'] }"
+    results = run(text, jobs=2).results
+    assert results[["arm", "added", "deleted"]].to_numpy().tolist() == [
+        ["one_arc, lung", 0, 7],
+        ["one_arc, xray", 1, 8],
+    ]
+    assert run(text.replace("xray", "dysp")).reused == 1
