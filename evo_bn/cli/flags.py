@@ -144,6 +144,16 @@ PREPARATION = (
     Flag("tick_boxes", bool, None, "Whether a column of one label and empty cells has two states."),
     Flag("counts", str, "NAME", "A column that says how often each row occurred."),
     Flag("weights", str, "NAME", "A column of survey weights."),
+    Flag(
+        "group",
+        str,
+        "NAME",
+        'A column that tells which rows belong together; "" for none.',
+        lambda name: name or False,
+    ),
+    Flag("time", str, "NAME", "A column that orders the rows of a group in time."),
+    Flag("lags", int, "N", "Add each variable's last N steps as variables."),
+    Flag("interventions", str, "NAME", "A column that names the variable set in each row."),
 )
 READING = (
     Flag("header", bool, None, "Whether the first row holds the names."),
@@ -156,6 +166,7 @@ READING = (
     Flag("sheet", str, "NAME", "The sheet of a workbook."),
     Flag("decimal", str, ".|,", "The decimal mark."),
     Flag("day_first", bool, None, "Whether 01/02/2024 is the first of February."),
+    Flag("keep_units", bool, None, "Whether cells such as '172 cm' stay text."),
 )
 ALL = (*SEARCH, *CONSTRAINTS, *PREPARATION, *READING)
 

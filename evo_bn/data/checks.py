@@ -42,7 +42,7 @@ def checked_numbers(
     numeric = [variable for variable, rule in enumerate(rules) if rule.kind == "numeric"]
     if sorted(given) != numeric or any(np.shape(values) != (rows,) for values in given.values()):
         raise InputError(f"Each numeric variable, and no other, needs {rows:,} numbers.")
-    return {variable: _read_only(np.ascontiguousarray(given[variable], np.float64)) for variable in numeric}
+    return {variable: _read_only(np.asarray(given[variable], np.float64)) for variable in numeric}
 
 
 def checked_integers(what: str, given: np.ndarray, rows: int) -> np.ndarray:

@@ -1,7 +1,7 @@
 """A table encoded for learning, and its recipe. Each makes the other, so they share a file."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,13 +14,14 @@ from evo_bn.data.checks import checked_codes, checked_integers, checked_numbers,
 from evo_bn.data.labels import Label, as_label
 from evo_bn.data.limits import check_width
 from evo_bn.data.prepare.encoding import Encoded, encode
+from evo_bn.data.prepare.roles import Roles
 from evo_bn.data.prepare.rule import Kind, Rule
 from evo_bn.data.prepare.settings import Preparation
 from evo_bn.data.prepare.variables import prepare
 from evo_bn.data.read.column import MISSING
 from evo_bn.data.read.settings import Reading
 from evo_bn.data.read.source import read_columns
-from evo_bn.data.read.table import Source, Table, check_distinct, name_key
+from evo_bn.data.read.table import Known, Source, Table, check_distinct, name_key
 from evo_bn.data.stored import FORMAT, rules_from_json, rules_to_json
 from evo_bn.errors import InputError
 
@@ -33,6 +34,7 @@ class Recipe:
 
     rules: tuple[Rule, ...]
     decimal: str | None = None  # the training file's, for new rows that leave it open
+    roles: Roles = field(default_factory=Roles)
 
     def __post_init__(self) -> None:
         check_width(len(self.rules))
@@ -55,17 +57,24 @@ class Recipe:
         return tuple(rule.states for rule in self.rules)
 
     @property
+    def labels(self) -> tuple[tuple[Hashable, ...], ...]:
+        """The states as they were given: an interval of `pd.cut` in place of its text."""
+        return tuple(rule.labels for rule in self.rules)
+
+    @property
     def kinds(self) -> dict[Hashable, Kind]:
         return {rule.name: rule.kind for rule in self.rules}
 
     def to_json(self) -> dict[str, Any]:
         """Plain dictionaries, lists and scalars, ready for `json.dumps`."""
-        return {"format": FORMAT, "decimal": self.decimal, "rules": rules_to_json(self.rules)}
+        roles, rules = asdict(self.roles), rules_to_json(self.rules)
+        return {"format": FORMAT, "decimal": self.decimal, "roles": roles, "rules": rules}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         try:
-            return cls(rules_from_json(stored["rules"], stored["format"]), stored["decimal"])
+            rules = rules_from_json(stored["rules"], stored["format"])
+            return cls(rules, stored["decimal"], Roles(**stored.get("roles", {})))
         except InputError:
             raise
         except (KeyError, TypeError, ValueError, AttributeError) as error:
@@ -74,12 +83,14 @@ class Recipe:
     def apply(self, table: Source, **reading: Any) -> "Dataset":
         """Encode new rows, all of them and in order. Absent columns and unseen labels are unobserved."""
         settings = Reading(**{"keep_empty_rows": True, **reading})
-        found = read_columns(table, settings, set(map(name_key, self.names)), self.decimal)
-        return self.encode(found, settings.day_first)
+        units = {name_key(rule.part.source): "" for rule in self.rules if rule.part}
+        units |= {name_key(rule.name): rule.unit for rule in self.rules}
+        known = Known(units, self.decimal, any(rule.keep_case for rule in self.rules))
+        return self.encode(read_columns(table, settings, known), settings.day_first)
 
     def encode(self, table: Table, day_first: bool | None = None) -> "Dataset":
         """`apply`, for a table that has been read."""
-        rows = encode(self.rules, table, day_first)
+        rows = encode(self.rules, self.roles, table, day_first)
         return Dataset.assemble(self, rows._replace(notes=(*table.notes, *rows.notes)))
 
 
@@ -133,8 +144,8 @@ class Dataset:
 
     def _prepare(self, source: Source | Table, settings: Preparation) -> None:
         table = source if isinstance(source, Table) else read_columns(source, settings)
-        rules, rows = prepare(table, settings)
-        self._fill(Recipe(rules, table.decimal), rows)
+        rules, roles, rows = prepare(table, settings)
+        self._fill(Recipe(rules, table.decimal, roles), rows)
 
     def _fill(self, recipe: Recipe, rows: Encoded) -> None:
         """Every dataset is made here, so none reaches a kernel unchecked."""
@@ -186,12 +197,7 @@ class Dataset:
             chosen = np.arange(self.rows)[rows]
         except IndexError as error:
             raise InputError(f"Cannot take these rows: {error}.") from None
-        per_row = {name: getattr(self, name) for name in ("weights", "groups", "intervened")}
-        return self.replace(
-            codes=self.codes.take(chosen, axis=1),
-            numbers={variable: values[chosen] for variable, values in self.numbers.items()},
-            **{name: values[chosen] for name, values in per_row.items() if values is not None},
-        )
+        return self.assemble(self.recipe, self._encoded.take(chosen))
 
     def select(self, variables: Sequence[int] | np.ndarray) -> Self:
         """The variables at these positions, in this order."""
@@ -213,7 +219,7 @@ class Dataset:
         """The prepared rows as `category` columns."""
         return pd.DataFrame(
             {
-                rule.name: pd.Categorical.from_codes(codes, _as_index(rule.states), rule.kind == "ordinal")
+                rule.name: pd.Categorical.from_codes(codes, as_index(rule.labels), rule.kind == "ordinal")
                 for rule, codes in zip(self.recipe.rules, self.codes, strict=True)
             }
         )
@@ -233,6 +239,6 @@ def _copied(codes: ArrayLike) -> np.ndarray:
         raise InputError("The codes must have the shape (variables, rows).") from None
 
 
-def _as_index(labels: Sequence[Hashable]) -> pd.Index:
+def as_index(labels: Sequence[Hashable]) -> pd.Index:
     """Left to itself, pandas would turn the 2 beside 1.5 into 2.0."""
-    return pd.Index(labels, dtype=object if len(set(map(type, labels))) > 1 else None)
+    return pd.Index(labels, dtype=object if len(set(map(type, labels))) > 1 else None, tupleize_cols=False)

@@ -8,7 +8,16 @@ from evo_bn.data.read.numbers import PLAIN_NUMBER
 from evo_bn.data.read.text import Text, as_mask, matches, replaced
 
 MISSING_MARKERS: tuple[str, ...] = ("NA", "N/A", "n/a", "NaN", "nan", "NAN", "?", "#N/A", "<NA>", "NULL")
-MISSING_MARKERS += ("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")  # A spreadsheet's errors.
+MISSING_MARKERS += (
+    "#DIV/0!",
+    "#VALUE!",
+    "#REF!",
+    "#NUM!",
+    "#NAME?",
+    "#NULL!",
+    "#SPILL!",
+    "#CALC!",
+)  # of spreadsheets
 
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
 # Leading apostrophes count as risky too, so that removing one always undoes `escape`.

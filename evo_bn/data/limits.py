@@ -5,6 +5,7 @@ from evo_bn.errors import InputError
 MAX_COLUMNS = 5_000
 MAX_STATES = 32_767  # Codes are int16.
 MAX_BINS = 1_000
+MAX_LAGS = 100
 MAX_LINE_BYTES = 4 << 20
 
 

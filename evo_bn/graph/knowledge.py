@@ -23,6 +23,7 @@ def build_constraints(
     tiers: Groups = (),
     max_parents: int | None = None,
     forbid_within: Groups | Literal["tiers"] = (),
+    against_time: Array | bool = False,
 ) -> Constraints:
     """Refuses contradictions. Arcs may not point to an earlier tier; variables in no tier are free."""
     variables, levels = len(names.names), tier_numbers(names, tiers)
@@ -33,6 +34,7 @@ def build_constraints(
         (_flags(names, forbidden), "are also forbidden"),
         (levels[:, None] < levels, "cross tiers"),
         (_within(names, forbid_within, levels), "go against forbid_within"),
+        (np.asarray(against_time), "run against time"),
     ):
         if (clash := needed_flags & excluded).any():
             raise InputError(f"These required arcs {why}: {show_arcs(names.arcs(to_rows(clash)))}.")

@@ -2,9 +2,11 @@
 
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from evo_bn.data.dataset import Dataset
+from evo_bn.data.prepare.lags import against_time
 from evo_bn.errors import InputError
 from evo_bn.graph.constraints import Constraints, breaches
 from evo_bn.graph.containers import as_arcs, as_groups
@@ -68,15 +70,21 @@ class Run(Settings):
         """JSON values that `learn` accepts again."""
         return self.model_dump(mode="json", fallback=repr)
 
-    def constraints(self, names: Names) -> Constraints:
+    def constraints(self, names: Names, backwards: np.ndarray | bool = False) -> Constraints:
         """Refuses contradictions."""
         return build_constraints(
-            names, self.required, self.forbidden, self.tiers or (), self.max_parents, self.forbid_within
+            names,
+            self.required,
+            self.forbidden,
+            self.tiers or (),
+            self.max_parents,
+            self.forbid_within,
+            backwards,
         )
 
     def problem(self, dataset: Dataset) -> Problem:
         names = Names(dataset.names)
-        constraints, start = self.constraints(names), None
+        constraints, start = self.constraints(names, against_time(dataset.recipe.rules)), None
         if self.start is not None:
             arcs = (*self.start, *names.arcs(constraints.required))
             start = encode_dag(names, arcs, "The start graph's and the required arcs")

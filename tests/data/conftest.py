@@ -21,7 +21,7 @@ def read(tmp_path):
 def prepare(request, read):
     """The Dataset of the given columns: once from a DataFrame, once from its CSV."""
 
-    def prepare(columns, **settings):
+    def prepare(columns, /, **settings):
         frame = pd.DataFrame(columns)
         frame["other"] = np.resize(["left", "right"], len(frame))
         if request.param == "frame":

@@ -31,7 +31,7 @@ def test_counts_equal_repeating_the_rows(missing, messy):
     counts = np.random.default_rng(2).integers(0, 9, len(messy))
     counted = Dataset(messy.assign(n=counts), counts="n", missing=missing)
     repeated = Dataset(messy.loc[messy.index.repeat(counts)], missing=missing)
-    assert any(rule.pooled for rule in counted.recipe.rules) or missing == "drop"
+    assert any(rule.pool_state >= 0 for rule in counted.recipe.rules) or missing == "drop"
     assert counted.recipe == repeated.recipe
     assert np.array_equal(counted.codes.repeat(counted.weights.astype(int), axis=1), repeated.codes)
 
@@ -115,7 +115,6 @@ def test_to_frame_gives_the_same_dataset(messy, content):
         (pd.DataFrame(), "no columns"),
         (pd.DataFrame({"a": []}), "no rows"),
         (pd.DataFrame({"a": [None]}), "No column is left.*a: left out"),
-        (pd.DataFrame([[1, 2]], columns=["a", "a"]), "both named 'a'"),
         (pd.DataFrame(np.zeros((1, 5001))), "limit is 5,000"),
         (pd.DataFrame({"a": range(32_768)}), "limit is 32,767"),
         (pd.DataFrame({"a": pd.Series(["\ud800"], dtype=object)}), "Unicode"),

@@ -33,7 +33,8 @@ def test_a_stored_recipe_encodes_any_rows_as_in_training(missing, survey, tmp_pa
     survey.iloc[100:, ::-1].to_csv(tmp_path / "new.csv", sep=";", decimal=",")
     for new in (survey[100:], tmp_path / "new.csv", dataset.to_frame()[100:]):
         applied = recipe.apply(new)
-        assert (applied.states, applied.notes) == (dataset.states, ())
+        assert applied.states == dataset.states
+        assert all(note.startswith("job: 20 cells with a rare") for note in applied.notes)
         assert np.array_equal(applied.codes, dataset.codes[:, 100:])
 
 
@@ -88,3 +89,29 @@ def test_training_settles_what_one_new_row_leaves_open(read, tmp_path):
 def test_a_damaged_recipe_is_refused(damage):
     with pytest.raises(InputError):
         Recipe.from_json(STORED | damage)
+
+
+def test_nothing_stored_names_a_pooled_label():
+    rare = [f"Person {n}" for n in range(30)] + ["PERSON 1"]
+    frame = pd.DataFrame({"job": ["nurse", "cook"] * 150 + rare, "kg": [*np.arange(300) / 2, *rare]})
+    dataset = Dataset(frame)
+    assert "person" not in json.dumps([dataset.recipe.to_json(), dataset.notes]).lower()
+    assert np.array_equal(dataset.recipe.apply(frame).codes, dataset.codes)
+    assert '"b"' not in json.dumps(Recipe.from_json(STORED).to_json())
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pd.cut([1, 25, 25], [-np.inf, 20.5, 30]),
+        pd.Categorical(pd.date_range("2024-01-01", periods=3, tz="Asia/Tokyo")),
+        pd.cut(pd.date_range("2024-01-01", periods=3), 2),
+        pd.period_range("2024-01", periods=3, freq="Q"),
+        pd.Series([(1, "a"), (2.5, "b"), (1, "a")]),
+    ],
+    ids=["intervals", "moments", "spans", "periods", "tuples"],
+)
+def test_labels_come_back_as_they_were_given(cells):
+    frame = pd.DataFrame({"a": cells})
+    recipe = Recipe.from_json(json.loads(json.dumps(Dataset(frame).recipe.to_json(), allow_nan=False)))
+    assert recipe.apply(frame).to_frame()["a"].tolist() == frame["a"].tolist()

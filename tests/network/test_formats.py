@@ -143,7 +143,7 @@ def test_files_carry_the_bins_but_not_the_pooled_answers(tmp_path, ending):
     rows = pd.DataFrame({"age": np.random.default_rng(0).normal(40, 9, 360), "town": towns})
     network = Network.fit(Dataset(rows), [("age", "town")])
     network.save(path := tmp_path / f"network.{ending}")
-    assert network.recipe.rules[1].pooled and "hamlet" not in path.read_text("utf-8")
+    assert network.recipe.rules[1].pool_state >= 0 and "hamlet" not in path.read_text("utf-8")
     pd.testing.assert_series_equal(
         Network.load(path).query("town", {"age": 30}), network.binned.query("town", {"age": 30})
     )

@@ -1,12 +1,15 @@
 """Whether a column is categorical, ordinal or numeric, as far as its own cells and the settings tell."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from evo_bn.data.labels import MANY, Label, listed
-from evo_bn.data.prepare.rule import UNSEEN, Rule
+from evo_bn.data.prepare.encoding import Encoded
+from evo_bn.data.prepare.kinds import ordered_by_data
+from evo_bn.data.prepare.rule import UNSEEN, Kind, Rule
 from evo_bn.data.prepare.scales import scale_order
 from evo_bn.data.prepare.settings import Preparation
 from evo_bn.data.prepare.wishes import Wishes
@@ -14,6 +17,12 @@ from evo_bn.data.read.column import MISSING, Column
 from evo_bn.errors import InputError
 
 _MOST_WORDS = 0.05  # of a numeric column's cells
+_MOST_NAMES = 30  # in a note
+_HEADINGS: dict[Kind, str] = {
+    "numeric": "Numeric, and in bins only for scores of counts (override: bins, categorical)",
+    "ordinal": "Ordinal, in the order of their states (override: categorical)",
+    "categorical": "Categorical, as the data bear out no order (override: ordinal)",
+}
 
 
 class Ordering(NamedTuple):
@@ -44,7 +53,9 @@ def _by_cells(
         return Ordering(_in_given_order(rule, column, wishes.order))
     binned = rule.reads != "labels"
     if wishes.kind == "ordinal":
-        rule = rule if binned or column.declared else _in_natural_order(rule, column) or rule
+        rule = (
+            rule if binned or column.declared else _in_natural_order(rule, _state_sizes(rule, column)) or rule
+        )
         return Ordering(replace(rule, kind="ordinal"))
     if (
         wishes.kind
@@ -54,31 +65,67 @@ def _by_cells(
     ):
         return Ordering(rule)
     if binned:
-        return _binned(rule, column, counts)
+        has_two_values = rule.reads == "dates" and len(rule.cuts) < 2
+        return Ordering(rule) if has_two_values else _numeric_if_few_words(rule, column, counts)
     if len(_labels(rule)) < 3:
         return Ordering(rule)
     if column.declared:
-        return Ordering(replace(rule, kind="ordinal") if column.ordered else rule)
-    if (
-        len(_labels(rule)) > MANY
-        or rule.pool_state != MISSING
-        or not (rising := _in_natural_order(rule, column))
-    ):
-        return Ordering(rule)
+        return Ordering(replace(rule, kind="ordinal") if column.ordered else rule, column.ordered is None)
+    return _few_labels(rule, column, counts) if rule.pool_state == MISSING else Ordering(rule)
+
+
+def _few_labels(rule: Rule, column: Column, counts: np.ndarray | None) -> Ordering:
     sizes = _state_sizes(rule, column)
-    if not np.isnan(sizes).any() and (sizes % 1).any():
-        return Ordering(replace(rising, kind="numeric"))
-    return Ordering(rising, undecided=True)
+    numbers = sizes[~np.isnan(sizes)]
+    if not 3 <= len(numbers) <= MANY:
+        rising = len(sizes) <= MANY and _in_natural_order(rule, sizes)
+        return Ordering(rising, undecided=True) if rising else Ordering(rule)
+    if len(numbers) < len(sizes) and (rising := _in_natural_order(rule, sizes)):
+        return Ordering(rising, undecided=True)
+    rule = _in_order(rule, np.argsort(sizes, kind="stable"))
+    are_whole = not (numbers % 1).any()
+    if are_whole and len(numbers) == len(sizes):
+        return Ordering(rule, undecided=True)
+    # A word has no place among an ordinal variable's states, but a numeric one passes over it.
+    found = _numeric_if_few_words(rule, column, counts)
+    return found._replace(undecided=are_whole and found.rule.kind == "numeric")
 
 
-def _binned(rule: Rule, column: Column, counts: np.ndarray | None) -> Ordering:
-    if column.holds_numbers:
-        return Ordering(replace(rule, kind="numeric"))
-    numbers = rule.numbers(column)
+def _numeric_if_few_words(rule: Rule, column: Column, counts: np.ndarray | None) -> Ordering:
+    words = np.isnan(rule.numbers(column)) & ~np.isinf(column.amounts) if column.holds_text else np.False_
     cells = column.tally(counts)[:-1] * ~(column.blank | column.among(rule.markers))
-    if cells[np.isnan(numbers)].sum() > _MOST_WORDS * cells.sum():
+    if (cells * words).sum() > _MOST_WORDS * cells.sum():
         return Ordering(rule, remark="categorical, as many cells are words (override: numeric)")
-    return Ordering(replace(rule, kind="numeric") if len(rule.cuts) > 1 or rule.reads == "numbers" else rule)
+    return Ordering(replace(rule, kind="numeric"))
+
+
+def settle_kinds(
+    rules: list[Rule], undecided: list[int], rows: Encoded
+) -> tuple[list[Rule], Encoded, list[str]]:
+    """The undecided variables keep their order where the data bear it out. Plain categories get no note."""
+    rules, borne_out = list(rules), set(_borne_out(rules, undecided, rows) if undecided else ())
+    for at in undecided:
+        kind: Kind = "numeric" if rules[at].kind == "numeric" else "ordinal"
+        rules[at] = replace(rules[at], kind=kind if at in borne_out else "categorical")
+    noted = [rule for at, rule in enumerate(rules) if rule.kind != "categorical" or at in undecided]
+    notes = [
+        f"{heading}: {listed(names, _MOST_NAMES)}."
+        for kind, heading in _HEADINGS.items()
+        if (names := [rule.name for rule in noted if rule.kind == kind])
+    ]
+    numbers = {at: values for at, values in rows.numbers.items() if rules[at].kind == "numeric"}
+    return rules, rows._replace(numbers=numbers), notes
+
+
+def _borne_out(rules: list[Rule], undecided: list[int], rows: Encoded) -> list[int]:
+    codes, arities = rows.codes, np.array([len(rule.states) for rule in rules], np.int64)
+    if with_words := [at for at in undecided if at in rows.numbers]:
+        codes = codes.copy()
+        for at in with_words:
+            codes[at, np.isnan(rows.numbers[at])] = MISSING
+            arities[at] = codes[at].max() + 1
+    ordered = sorted({at for at, rule in enumerate(rules) if rule.kind != "categorical"} - set(undecided))
+    return ordered_by_data([rule.name for rule in rules], codes, arities, ordered, undecided, rows.weights)
 
 
 def _labels(rule: Rule) -> tuple[Label, ...]:
@@ -95,13 +142,14 @@ def _state_sizes(rule: Rule, column: Column) -> np.ndarray:
     return sizes
 
 
-def _in_natural_order(rule: Rule, column: Column) -> Rule | None:
-    labels, sizes = _labels(rule), _state_sizes(rule, column)
-    if np.isnan(sizes).any():
-        rising = scale_order(labels)
-    else:
-        rising = [labels[at] for at in np.argsort(sizes, kind="stable")]
-    return replace(rule, states=(*rising, *rule.states[len(labels) :])) if rising else None
+def _in_natural_order(rule: Rule, sizes: np.ndarray) -> Rule | None:
+    order = scale_order(_labels(rule)) if np.isnan(sizes).any() else np.argsort(sizes, kind="stable")
+    return None if order is None else _in_order(rule, order)
+
+
+def _in_order(rule: Rule, order: Iterable[int]) -> Rule:
+    states = (*(rule.states[at] for at in order), *rule.states[len(_labels(rule)) :])
+    return rule if states == rule.states else replace(rule, states=states)
 
 
 def _in_given_order(rule: Rule, column: Column, order: tuple[Label, ...]) -> Rule:

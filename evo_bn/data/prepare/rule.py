@@ -1,14 +1,15 @@
 """How one column's cells become state codes, for the training rows and for new ones alike."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, get_args
 
 import numpy as np
 
 from evo_bn.data.labels import Label, identity
-from evo_bn.data.limits import check_states
-from evo_bn.data.read.column import MISSING, Column
+from evo_bn.data.limits import MAX_LAGS, check_states
+from evo_bn.data.read.column import MISSING, Column, Part
 from evo_bn.data.read.dates import parse_dates
 from evo_bn.data.read.numbers import parse_bounds
 from evo_bn.errors import InputError
@@ -26,20 +27,23 @@ class Rule:
     states: tuple[Label, ...]
     reads: Reads = "labels"  # numbers and dates are cut into bins
     cuts: tuple[float, ...] = ()  # each bin's upper end, included; dates in seconds since 1970
-    pooled: tuple[Label, ...] = ()  # the labels that share `pool_state`
-    pool_state: int = MISSING
+    pool_state: int = MISSING  # takes every other label, so that the rare ones need not be stored
     empty_state: int = MISSING
     markers: tuple[str, ...] = ()  # cells that count as empty
     keep_case: bool = False
     day_first: bool | None = None
     kind: Kind = "categorical"  # an ordinal variable's order is that of its states
+    unit: str = ""  # dropped from the cells
+    part: Part | None = None  # where a tick box comes from
+    lag: int = 0  # the steps by which the variable looks back
+    objects: tuple[Hashable, ...] = ()  # the states as they were given, if some were intervals or the like
 
     def __post_init__(self) -> None:
         check_states(self.name, len(self.states))
         if not self.states or min(len(set(self.states)), len(set(map(str, self.states)))) < len(self.states):
             raise InputError(f"The states of {self.name!r} must be distinct, and at least one.")
         if not all(
-            isinstance(label, Label) for label in (self.name, *self.states, *self.pooled, *self.markers)
+            issubclass(kind, Label) for kind in set(map(type, (self.name, *self.states, *self.markers)))
         ):
             raise InputError(f"The name and labels of {self.name!r} must be text, numbers or booleans.")
         named = (self.pool_state, self.empty_state, len(self.cuts))
@@ -48,9 +52,29 @@ class Rule:
         known = self.reads in get_args(Reads) and self.kind in get_args(Kind)
         if not known or not all(low < high for low, high in pairwise((-np.inf, *self.cuts))):
             raise InputError(f"The rule for {self.name!r} needs a known kind and rising cuts.")
+        if (
+            type(self.lag) is not int
+            or not 0 <= self.lag <= MAX_LAGS
+            or type(self.unit) is not str
+            or len(self.labels) != len(self.states)
+        ):
+            raise InputError(f"The rule for {self.name!r} has a bad lag, unit or list of objects.")
+
+    @property
+    def labels(self) -> tuple[Hashable, ...]:
+        """The states as they were given, for the tables that go back to the user."""
+        return self.objects or self.states
+
+    @property
+    def present_name(self) -> Label:
+        """The name without its lag."""
+        return str(self.name).removesuffix(f"_lag{self.lag}") if self.lag else self.name
+
+    def lagged(self, lag: int) -> "Rule":
+        return replace(self, name=f"{self.name}_lag{lag}", lag=lag)
 
     def codes(self, column: Column, day_first: bool | None = None) -> np.ndarray:
-        """The code of each of the column's distinct values; UNSEEN for one that fits no state."""
+        """The code of each of the column's distinct values; UNSEEN for one that is no state."""
         codes = np.full(len(column.values), UNSEEN, np.int16)
         if self.reads != "labels":
             sizes = self._sizes(column, day_first)
@@ -79,7 +103,6 @@ class Rule:
 
     def _look_up(self, labels: list[Label]) -> list[int]:
         known = [(label, code) for code, label in enumerate(self.states)]
-        known += [(label, self.pool_state) for label in self.pooled]
         # The exact spelling comes first, because declared states may differ in nothing but case.
         exact = {str(label): code for label, code in known}
         if all(str(label) in exact for label in labels):

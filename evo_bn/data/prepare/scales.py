@@ -3,13 +3,27 @@
 import math
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import cache
+from itertools import pairwise, product
+from typing import Any
 
 from evo_bn.data.labels import Label
 
-_MIDDLE = "neutral|undecided|neither|neither {0} nor {1}|neither {1} nor {0}"
-_DEGREES = ("slightly", "somewhat|mildly|tend to|a little|fairly", "moderately", "", "mostly")
-_EXTREMES = ("very|strongly|highly", "extremely|completely|totally|very strongly")
+# A bar parts the spellings of one step, and a semicolon the steps.
+_SCALES = (
+    "never;almost never|very rarely|hardly ever;rarely|seldom;occasionally;sometimes;"
+    "often|frequently|regularly;very often|very frequently;usually|most of the time;almost always;always",
+    "never;yearly|annually;quarterly;monthly;weekly;daily;hourly",
+    "none|zero;very low|vlow;low;med|medium|mid|middle|moderate|normal|average;high;very high|vhigh",
+    "none|no|absent|normal;minimal;slight;mild;moderate;moderately severe;severe;very severe",
+    "very poor|very bad|terrible;poor|bad;below average;fair;average|ok|okay|neutral;above average;good;"
+    "very good;excellent",
+    "not at all;slightly|a little|a little bit;somewhat;moderately;quite a bit;very|very much|a lot;"
+    "extremely|a great deal",
+    "very small;small;med|medium;large|big;very large|extra large",
+)
+_DEGREES = "slightly;somewhat|mildly|tend to|a little|fairly;moderately;;mostly;very|strongly|highly"
+_DEGREES += ";extremely|completely|totally|very strongly"
 _OPPOSITES = (
     ("disagree", "agree"),
     ("dissatisfied|unsatisfied", "satisfied"),
@@ -17,78 +31,12 @@ _OPPOSITES = (
     ("unimportant", "important"),
     ("unhappy", "happy"),
     ("inaccurate", "accurate"),
-    ("disapprove|oppose", "approve|support|favou?r"),
+    ("disapprove|oppose", "approve|support|favor|favour"),
     ("difficult|hard", "easy"),
     ("negative", "positive"),
     ("worse", "better"),
 )
 
-
-def _two_sided(low: str, high: str) -> tuple[str, ...]:
-    """From "strongly disagree" through "neutral" to "strongly agree"."""
-    down, up = (
-        [f"(?:{degree}) ?(?:{word})|(?:{word}) ?(?:{degree})" for degree in (*_DEGREES, *_EXTREMES)]
-        for word in (low, high)
-    )
-    return (*reversed(down), _MIDDLE.format(f"(?:{low})", f"(?:{high})") + "|(?:about the )?same", *up)
-
-
-# Each step of a scale is a pattern.
-_SCALES = (
-    *(_two_sided(low, high) for low, high in _OPPOSITES),
-    [
-        "never",
-        "almost never|very rarely|hardly ever",
-        "rarely|seldom",
-        "occasionally",
-        "sometimes",
-        "often|frequently|regularly",
-        "very often|very frequently",
-        "usually|most of the time",
-        "almost always",
-        "always",
-    ],
-    ["never", "yearly|annually", "quarterly", "monthly", "weekly", "daily", "hourly"],
-    [
-        "none|zero",
-        "v(?:ery)? ?low",
-        "low",
-        "med|medium|mid|middle|moderate|normal|average",
-        "high",
-        "v(?:ery)? ?high",
-    ],
-    [
-        "none|no|absent|normal",
-        "minimal",
-        "slight",
-        "mild",
-        "moderate",
-        "moderately severe",
-        "severe",
-        "very severe",
-    ],
-    [
-        "very poor|very bad|terrible",
-        "poor|bad",
-        "below average",
-        "fair",
-        "average|ok|okay|neutral",
-        "above average",
-        "good",
-        "very good",
-        "excellent",
-    ],
-    [
-        "not at all",
-        "slightly|a little(?: bit)?",
-        "somewhat",
-        "moderately",
-        "quite a bit",
-        "very(?: much)?|a lot",
-        "extremely|a great deal",
-    ],
-    ["very small", "small", "med|medium", "large|big", "very large|extra large"],
-)
 
 _NUMBER = r"[$€£]?(-?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?(?:e[-+][0-9]+)?k?)"
 _UNIT = r"(?: ?(?:%|years?(?: old)?|yrs?|months?|weeks?|days?|hours?|times?|kg|cm))?"
@@ -99,24 +47,47 @@ _ABOVE += rf"\(?{_NUMBER}{_UNIT} ?(?:\+|, inf\]|(?:or|and) (?:more|over|older|ab
 _BETWEEN = rf"[(\[]?{_NUMBER}(?: ?(?:[-–—]|to|, ) ?{_NUMBER})?[)\]]?{_UNIT}"
 
 
-def scale_order(labels: Sequence[Label]) -> list[Label] | None:
-    """The labels from low to high, if each is another step of one scale or another range."""
+def scale_order(labels: Sequence[Label]) -> list[int] | None:
+    """The labels' positions from low to high, if each is another step of one scale or another range."""
     texts = [" ".join(str(label).casefold().replace("_", " ").split()) for label in labels]
-    places = _range_places(texts) or next(filter(None, (_steps(texts, scale) for scale in _SCALES)), None)
-    return [labels[at] for at in sorted(range(len(labels)), key=places.__getitem__)] if places else None
+    places = _places(texts)
+    return sorted(range(len(labels)), key=places.__getitem__) if places else None
 
 
-def _steps(texts: list[str], scale: Sequence[str]) -> list[tuple[float, float]] | None:
-    steps = []
-    for text in texts:
-        step = next((at for at, pattern in enumerate(scale) if re.fullmatch(pattern, text)), None)
-        if step is None or (step, step) in steps:
-            return None
-        steps.append((step, step))
-    return list(steps)
+def _places(texts: list[str]) -> Sequence[Any] | None:
+    steps = (_steps(texts, scale) for scale in _scales())
+    return _range_places(texts) or next(filter(None, steps), None)
 
 
-def _range_places(texts: list[str]) -> list[tuple[float, float]] | None:
+@cache
+def _scales() -> list[dict[str, int]]:
+    """For each scale, the step of each spelling."""
+    scales = [[step.split("|") for step in scale.split(";")] for scale in _SCALES]
+    scales += [_two_sided(low.split("|"), high.split("|")) for low, high in _OPPOSITES]
+    return [{text: at for at, step in enumerate(scale) for text in step} for scale in scales]
+
+
+def _two_sided(low: list[str], high: list[str]) -> list[list[str]]:
+    """From "strongly disagree" through "neutral" to "strongly agree"."""
+
+    def side(words: list[str]) -> list[list[str]]:
+        steps = [product(degrees.split("|"), words) for degrees in _DEGREES.split(";")]
+        return [[f"{a} {b}".strip() for pair in step for a, b in (pair, pair[::-1])] for step in steps]
+
+    neither = [f"neither {a} nor {b}" for pair in product(low, high) for a, b in (pair, pair[::-1])]
+    return [
+        *side(low)[::-1],
+        ["neutral", "undecided", "neither", "same", "about the same", *neither],
+        *side(high),
+    ]
+
+
+def _steps(texts: Sequence[str], scale: dict[str, int]) -> list[int] | None:
+    steps = [scale[text] for text in texts if text in scale]
+    return steps if len(set(steps)) == len(texts) else None
+
+
+def _range_places(texts: Sequence[str]) -> list[tuple[float, float]] | None:
     if not all(any(map(str.isdigit, text)) for text in texts):
         return None
     ranges = [found for text in texts if (found := _range(text))]

@@ -6,7 +6,7 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
 
 from evo_bn.data.labels import Label, as_label
-from evo_bn.data.limits import MAX_BINS
+from evo_bn.data.limits import MAX_BINS, MAX_LAGS
 from evo_bn.data.read.settings import Reading
 from evo_bn.errors import InputError
 
@@ -50,6 +50,16 @@ class Preparation(Reading):
     tick_boxes: bool = Field(True, description="Give two states to a column with one label and empty cells.")
     counts: Label | None = Field(None, description="A column that says how often each row occurred.")
     weights: Label | None = Field(None, description="A column of survey weights.")
+    group: Label | None = Field(
+        None, description="The column that tells which rows belong together, or false for none."
+    )
+    time: Label | None = Field(None, description="The column that orders the rows of a group in time.")
+    lags: int | None = Field(None, ge=1, le=MAX_LAGS, description="How many earlier steps become variables.")
+    interventions: Label | None = Field(None, description="A column that names the variable set in each row.")
+
+    @property
+    def keeps_spelling(self) -> bool:
+        return bool(self.keep_case)
 
     @model_validator(mode="after")
     def _one_kind_of_weight(self) -> Self:

@@ -7,8 +7,8 @@ from evo_bn.data.labels import MANY, Label, identity, listed, state_order
 
 def merge_spellings(
     labels: list[Label], counts: list[float], keep_case: bool
-) -> tuple[dict[Label, float], list[str]]:
-    """Each state, in order and under its commonest spelling, with its rows; and remarks on what was done."""
+) -> tuple[dict[Label, float], dict[Label, Label]]:
+    """Each state, in order and in its commonest spelling, with its rows; and each other spelling's state."""
     groups: dict[Label, dict[Label, float]] = defaultdict(lambda: defaultdict(float))
     for label, count in zip(labels, counts, strict=True):
         groups[identity(label, keep_case)][label] += count
@@ -18,16 +18,18 @@ def merge_spellings(
         state = min(spellings, key=lambda spelling: (-spellings[spelling], str(spelling)))
         rows[state] = sum(spellings.values())
         merged |= {spelling: state for spelling in spellings if spelling != state}
-    states = sorted(rows, key=state_order)
-    remarks = []
-    if merged:
-        others = sorted(merged, key=state_order)
+    return {state: rows[state] for state in sorted(rows, key=state_order)}, merged
+
+
+def spelling_remarks(states: list[Label], merged: dict[Label, Label], keep_case: bool) -> list[str]:
+    remarks, kept = [], set(states)
+    if others := sorted((spelling for spelling in merged if merged[spelling] in kept), key=state_order):
         into = dict.fromkeys(merged[spelling] for spelling in others)
         remarks.append(f"merged {listed(others)} into {listed(into)} (override: keep_case)")
     folded = Counter(str(state).casefold() for state in states)
     if not keep_case and (apart := [state for state in states if folded[str(state).casefold()] > 1]):
         remarks.append(f"kept {listed(apart)} apart, as case matters in short labels")
-    return {state: rows[state] for state in states}, remarks
+    return remarks
 
 
 def rare_labels(rows: dict[Label, float]) -> list[Label]:

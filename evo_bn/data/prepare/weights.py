@@ -9,7 +9,7 @@ _MOST_ROWS = 2**53  # Beyond this, floats no longer count.
 
 
 def row_weights(column: Column, whole: bool) -> np.ndarray:
-    weights = column.spread(column.amounts, np.nan)
+    weights = column.row_amounts(column.amounts)
     valid = (weights >= 0) & (weights < _MOST_ROWS)
     if whole:
         valid &= weights == np.floor(weights)

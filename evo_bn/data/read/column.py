@@ -3,10 +3,10 @@
 All decisions look at the distinct values only, so their cost does not grow with the rows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -23,14 +23,25 @@ _ROWS_IN_CACHE = 1 << 15
 TEXT_DTYPE = pd.StringDtype("pyarrow")
 
 
+class Part(NamedTuple):
+    """One of several answers in the cells of another column."""
+
+    source: Label
+    separator: str
+    answer: str
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     name: Label
     values: pd.Index | Text  # the distinct values; Text from a CSV file or a workbook
     positions: np.ndarray  # [row] index into `values`; MISSING for a null
     declared: bool = False  # `values` are the categories of a `category` column
-    ordered: bool = False  # and their order means something
+    ordered: bool | None = False  # whether their order means something; None if it may
     decimal: str = "."
+    unit: str = ""  # which the cells had, and `values` have lost
+    part: Part | None = None
+    originals: pd.Series | None = None  # a DataFrame's objects, where `values` hold only their text
     known_tally: np.ndarray | None = None  # from `take`, which has to count the rows anyway
     # Deciding on a rule and applying it ask the same questions.
     _marked: dict[tuple[str, ...], np.ndarray] = field(default_factory=dict, init=False)
@@ -40,18 +51,21 @@ class Column:
     def of(cls, name: Label, cells: pd.Series) -> Self:
         if isinstance(cells.dtype, pd.CategoricalDtype):
             return cls(name, cells.dtype.categories, cells.array.codes, True, bool(cells.dtype.ordered))
+        originals = None
         if cells.dtype == object and pd.api.types.infer_dtype(cells) not in ("string", "boolean"):
-            cells = cells.map(as_label, na_action="ignore")  # Lists and the like cannot be hashed.
+            # Lists and the like cannot be hashed.
+            originals, cells = cells, cells.map(as_label, na_action="ignore")
+            originals = originals[~cells.duplicated().to_numpy() & cells.notna().to_numpy()]
         positions, values = pd.factorize(cells)
-        return cls(name, values.infer_objects(), _narrowed(positions, len(values)))
+        return cls(name, values.infer_objects(), narrowed(positions, len(values)), originals=originals)
 
     @classmethod
     def of_text(cls, cells: pa.DictionaryArray) -> Self:
         """A file's column, which has no name yet."""
         values = cells.dictionary
-        return cls("", values, _narrowed(cells.indices.to_numpy(), len(values)))
+        return cls("", values, narrowed(cells.indices.to_numpy(), len(values)))
 
-    def take(self, rows: np.ndarray | slice) -> Self:
+    def take(self, rows: np.ndarray | slice) -> "Column":
         """These rows, without the undeclared values that no longer occur."""
         taken = replace(self, positions=self.positions[rows], known_tally=None)
         if self.declared:
@@ -67,8 +81,13 @@ class Column:
 
     def tally(self, counts: np.ndarray | None = None) -> np.ndarray:
         """The number of rows with each value, followed by the number of nulls."""
-        if counts is None and self.known_tally is not None:
-            return self.known_tally
+        return self._plain_tally if counts is None else self._count(counts)
+
+    @cached_property
+    def _plain_tally(self) -> np.ndarray:
+        return self._count(None) if self.known_tally is None else self.known_tally
+
+    def _count(self, counts: np.ndarray | None) -> np.ndarray:
         tally = np.zeros(len(self.values) + 1)
         step = max(_ROWS_IN_CACHE, len(tally))
         for start in range(0, len(self.positions), step):
@@ -80,6 +99,33 @@ class Column:
     def spread(self, per_value: np.ndarray, for_null: float) -> np.ndarray:
         """Turn an entry per distinct value into an entry per row."""
         return np.concatenate([per_value, np.array([for_null], per_value.dtype)]).take(self.positions)
+
+    def row_amounts(self, amounts: np.ndarray) -> np.ndarray:
+        """`spread`, for the values' numbers."""
+        return self.spread(amounts, np.nan)
+
+    def distinct(
+        self, amounts: np.ndarray, counts: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The finite ones among the values' numbers, in rising order, and their rows."""
+        tally = self.tally(counts)[:-1]
+        finite = np.isfinite(amounts) & (tally > 0)
+        sizes, positions = np.unique(amounts[finite], return_inverse=True)
+        return sizes, np.bincount(positions, tally[finite])
+
+    @property
+    def unlisted(self) -> int:
+        """The cells whose number has no entry of its own in `values`."""
+        return 0
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """The least and the greatest number."""
+        return np.fmin.reduce(self.amounts, initial=np.inf), np.fmax.reduce(self.amounts, initial=-np.inf)
+
+    def spelled_out(self, markers: tuple[str, ...] | None = None) -> "Column":
+        """The column with an entry in `values` for each cell, or at least for these markers."""
+        return self
 
     @property
     def untyped(self) -> bool:
@@ -121,6 +167,9 @@ class Column:
         position = self.positions[row]
         return "" if position == MISSING else self.text[position].as_py()
 
+    def amount(self, row: int) -> float:
+        return np.nan if self.positions[row] == MISSING else self.amounts[self.positions[row]]
+
     def recurs(self, row: int) -> bool:
         return bool(np.count_nonzero(self.positions == self.positions[row]) > 1)
 
@@ -134,7 +183,7 @@ class Column:
     def among(self, markers: tuple[str, ...]) -> np.ndarray:
         """Which values are one of the markers; the marker -99 also finds -99.0."""
         if markers not in self._marked:
-            text, numbers = _parsed_markers(markers)
+            text, numbers = parsed_markers(markers)
             found = np.isin(self.amounts, numbers) if numbers else np.zeros(len(self.values), bool)
             if markers and self.holds_text:
                 found |= as_mask(pc.is_in(self.text, options=text))
@@ -160,6 +209,18 @@ class Column:
         numbers = self.numbers_or_text(chosen)
         return text if any(isinstance(number, str) for number in numbers) else numbers
 
+    def objects(self) -> dict[Label, Hashable]:
+        """The values that are no labels themselves, such as intervals, by the text that stands for them."""
+        given = self.values if self.originals is None else self.originals
+        if self.untyped or self.holds_numbers or isinstance(given.dtype, pd.StringDtype):
+            return {}
+        pairs = ((as_label(value), value) for value in given if pd.api.types.is_hashable(value))
+        return {
+            text: value
+            for text, value in pairs
+            if type(text) is str and not isinstance(value, str | float | int)
+        }
+
     def spellings(self, chosen: np.ndarray) -> list[Any]:
         """The chosen values as their file spells them."""
         return unescape(self.text.take(chosen)).tolist() if self.untyped else self.labels(chosen)
@@ -182,13 +243,22 @@ def any_contains(columns: Sequence[Column], pattern: str) -> bool:
     return bool(columns and contains(pa.concat_arrays([column.text for column in columns]), pattern).any())
 
 
-def _narrowed(positions: np.ndarray, values: int) -> np.ndarray:
+def containing(columns: Sequence[Column], pattern: str, first: int) -> list[Column]:
+    """The columns that have the pattern in one of their `first` values, found in one call."""
+    texts = [column.text[:first] for column in columns]
+    owners = np.repeat(np.arange(len(texts)), [len(text) for text in texts])
+    return (
+        [columns[at] for at in np.unique(owners[contains(pa.concat_arrays(texts), pattern)])] if texts else []
+    )
+
+
+def narrowed(positions: np.ndarray, values: int) -> np.ndarray:
     """Positions in the smallest signed type that holds them: most columns need a byte a row."""
     return positions.astype(np.min_scalar_type(-values - 1))
 
 
 @lru_cache(maxsize=16)
-def _parsed_markers(markers: tuple[str, ...]) -> tuple[pc.SetLookupOptions, list[Label]]:
+def parsed_markers(markers: tuple[str, ...]) -> tuple[pc.SetLookupOptions, list[Label]]:
     numbers = [number for marker in markers if (number := number_in(marker)) is not None]
     return pc.SetLookupOptions(pa.array(markers, pa.large_string())), numbers
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,16 +17,44 @@ from evo_bn.errors import InputError
 _TOTAL = r"(?i)(?:(?:grand |sub-?)?totals?|sum)(?: ?\(.*\))?:?"
 _AVERAGE = r"(?i)(?:average|mean|median):?"
 _FEWEST_ROWS = 4
+_HEADER_ROWS = 10
 _FOOTER_ROWS = 6  # A footer starts within so many rows of the end.
 _FEWEST_TERMS = 8  # With fewer, a cell may equal the sum of the others by chance.
 
 
-def check_top(table: Table, settings: Reading) -> None:
-    if table.rows >= _FEWEST_ROWS and settings.skip_after_header is None and (units := _second_header(table)):
+def check_top(table: Table, lines: Sequence[int]) -> None:
+    """`lines` are those of the table's first rows."""
+    if rows := odd_rows(table):
+        cells = listed(filter(None, table.row(rows - 1)))
         raise InputError(
-            f"The row below the header looks like units or a second header: {listed(units)}. Set skip_rows "
-            "if a title is above it, or skip_after_header to the number of such rows (0 if it is data)."
+            f"Line {lines[rows - 1]} looks like units or a second header: {cells}. Set skip_rows to "
+            f"{lines[rows - 1] - 1} if it is the header, or skip_after_header to {rows} (0 if it is data)."
         )
+
+
+def odd_rows(table: Table) -> int:
+    """How many of the first rows end with one that has only new words, several of which stand out."""
+    for row in reversed(range(min(_HEADER_ROWS, table.rows // _FEWEST_ROWS))):
+        filled = []
+        for column in table.columns:
+            if (cell := column.cell(row)) not in ("", *MISSING_MARKERS):
+                if number_in(cell) is not None or column.recurs(row):
+                    break
+                filled.append(column)
+        else:
+            is_wide = not row or 2 * len(filled) > len(table.columns)
+            if is_wide and sum(_stands_out(column, row) for column in filled) > 1:
+                return row + 1
+    return 0
+
+
+def _stands_out(column: Column, row: int) -> bool:
+    """Whether all the column's words, or all its values that occur once, are in this row or above it."""
+    below = np.ones(len(column.values), bool)
+    below[column.positions[: row + 1]] = False
+    if is_word_among_numbers(column, row, others=3 + row):
+        return True
+    return len(column.positions) > MANY + row and not (column.tally()[:-1][below] == 1).any()
 
 
 def check_summaries(table: Table, settings: Reading) -> Table:
@@ -50,16 +79,17 @@ def check_summaries(table: Table, settings: Reading) -> Table:
 def _footer_start(table: Table) -> int | None:
     """The first row of totals or footnotes, as a negative index."""
     tail = range(-min(_FOOTER_ROWS, table.rows // 2), 0)
-    sums = [row for column in table.columns for row in tail if _is_sum(column, row)]
+    with_loners = [column for column in table.columns if column.unlisted or 1 in column.tally()[:-1]]
+    sums = [row for column in with_loners for row in tail if _is_sum(column, row)]
     return next((row for row in tail if row in sums or _is_labelled_footer(table, row)), None)
 
 
 def _is_sum(column: Column, row: int) -> bool:
     """Whether the cell is the sum of those above it, whatever its row is called and in whatever language."""
-    amount = column.amounts[column.positions[row]]
-    if not 0 < amount < np.inf or amount < np.nanmax(column.amounts) or column.recurs(row):
+    amount = column.amount(row)
+    if not 0 < amount < np.inf or amount < column.span[1] or column.recurs(row):
         return False
-    above = column.amounts[column.positions[:row]]
+    above = column.row_amounts(column.amounts)[:row]
     terms = int(np.count_nonzero(above > 0))
     return terms >= _FEWEST_TERMS and math.isclose(np.nansum(above), amount, rel_tol=1e-4)
 
@@ -107,20 +137,7 @@ def _has_odd_gap(table: Table, rows: np.ndarray) -> bool:
     return any(np.array_equal(column.empty_rows(), rows) for column in table.columns)
 
 
-def is_word_among_numbers(column: Column, row: int) -> bool:
+def is_word_among_numbers(column: Column, row: int, others: int = 3) -> bool:
     numbers = matches(column.text, "[-+]?[0-9][0-9.,]*")
     is_word = not numbers[column.positions[row]] and column.cell(row) not in ("", *MISSING_MARKERS)
-    return is_word and numbers.sum() >= max(2, len(numbers) - 3)
-
-
-def _second_header(table: Table) -> list[str]:
-    """The first row's cells that stand out from their columns, if several do and none is like data."""
-    filled = [column for column in table.columns if column.cell(0) not in ("", *MISSING_MARKERS)]
-    if any(column.recurs(0) or number_in(column.cell(0)) is not None for column in filled):
-        return []
-    odd = [column.cell(0) for column in filled if is_word_among_numbers(column, 0) or _has_one_loner(column)]
-    return odd if len(odd) > 1 else []
-
-
-def _has_one_loner(column: Column) -> bool:
-    return len(column.positions) > MANY and (column.tally() == 1).sum() == 1
+    return is_word and numbers.sum() >= max(2, len(numbers) - others)

@@ -2,19 +2,28 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from itertools import count
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from evo_bn.data.labels import Label, identity
+from evo_bn.data.labels import Label, identity, listed
 from evo_bn.data.read.column import Column
 from evo_bn.errors import InputError, unknown
 
 Source = pd.DataFrame | str | os.PathLike[str]
+
+
+class Known(NamedTuple):
+    """What the training table settles for new rows."""
+
+    units: Mapping[str, str]  # by each column's `name_key`; empty for none
+    decimal: str | None
+    keeps_spelling: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +32,7 @@ class Table:
     notes: tuple[str, ...] = ()
     separator: str = ","
     decimal: str | None = None
+    lines: tuple[int, ...] = ()  # in a text file or sheet, where its first rows with cells are
 
     @property
     def rows(self) -> int:
@@ -48,6 +58,9 @@ class Table:
             raise unknown("column", name, self.names)
         return column
 
+    def row(self, row: int) -> list[str]:
+        return [column.cell(row) for column in self.columns]
+
     def take(self, rows: np.ndarray | slice) -> Self:
         return replace(self, columns=tuple(column.take(rows) for column in self.columns))
 
@@ -62,6 +75,25 @@ class Table:
 
 def name_key(name: Label) -> str:
     return str(identity(name)).casefold()
+
+
+def with_distinct_names(table: Table) -> Table:
+    """A second column named `a` becomes `a (2)`."""
+    taken, seen = set(map(str, table.names)), set[Label]()
+    columns, renamed = [], []
+    for column in table.columns:
+        if not seen.isdisjoint({column.name, str(column.name)}):
+            name = next(name for number in count(2) if (name := f"{column.name} ({number})") not in taken)
+            column = replace(column, name=name)
+            renamed.append(name)
+            taken.add(name)
+        seen |= {column.name, str(column.name)}
+        columns.append(column)
+    if not renamed:
+        return table
+    return replace(table, columns=tuple(columns)).noting(
+        f"Columns of one name are told apart as {listed(renamed)}."
+    )
 
 
 def check_distinct(names: Sequence[Label]) -> None:

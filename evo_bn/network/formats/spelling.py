@@ -65,9 +65,7 @@ def spell(network: Model, alphabet: Alphabet) -> Draft:
             f"Gave a second state, of probability 0, to the constant variables {listed(padded)}."
         )
     if alphabet.state and not network.has_plain_recipe:
-        # Pooled labels are rare answers from the data, which a shared network file should not reveal.
-        rules = tuple(replace(rule, pooled=()) for rule in network.recipe.rules)
-        legend["recipe"] = replace(network.recipe, rules=rules).to_json()
+        legend["recipe"] = network.recipe.to_json()
     if any(legend.values()):
         text = json.dumps({"format": _LEGEND_VERSION, **legend}, separators=(",", ":"))
         draft.legend = "evo-bn legend " + _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

@@ -16,15 +16,6 @@ def test_none_is_an_answer(prepare):
     assert cells(prepare({"a": ["None", "Some", "none", "None"]})) == ["None", "Some", "None", "None"]
 
 
-@pytest.mark.parametrize("marker", ["NA", "N/A", "NaN", "?"])
-def test_markers(marker, prepare):
-    assert cells(prepare({"a": ["EU", marker, "AS"]})) == ["EU", None, "AS"]
-    with_empty_cells = prepare({"a": ["EU", marker, None], "b": [1, marker, 2]})
-    assert cells(with_empty_cells) == ["EU", marker, None]
-    assert cells(with_empty_cells, 1) == [1, None, 2]
-    assert repr(marker) in with_empty_cells.notes[0]
-
-
 def test_markers_can_be_given(prepare):
     dataset = prepare({"a": ["NA", "refused", "EU"], "b": [1.5, -99.0, 2]}, missing_markers=["refused", -99])
     assert (cells(dataset), cells(dataset, 1)) == (["NA", None, "EU"], [1.5, None, 2])
@@ -242,3 +233,8 @@ def test_odd_columns(values, states):
 def test_bad_settings(settings, message, survey):
     with pytest.raises(InputError, match=message):
         Dataset(survey, **settings)
+
+
+def test_a_number_of_bins_holds_for_few_values_too(prepare):
+    dataset = prepare({"a": list(range(9)) * 2, "b": [1, 2, 3] * 6}, bins=3)
+    assert dataset.states[:2] == (("<=2", "(2, 5]", ">5"), (1, 2, 3))

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import norm, rankdata
 
 from evo_bn import Dataset, InputError
-from evo_bn.data.prepare import variables
+from evo_bn.data.prepare import ordering
 from evo_bn.data.ranks import normal_scores
 
 SIZES = list(np.arange(100) * 1.5)
@@ -17,7 +17,7 @@ def data_say(monkeypatch):
     """Fix the verdict of the data on every candidate."""
 
     def say(ordinal):
-        monkeypatch.setattr(variables, "ordered_by_data", lambda *given: given[4] if ordinal else [])
+        monkeypatch.setattr(ordering, "ordered_by_data", lambda *given: given[4] if ordinal else [])
 
     return say
 

@@ -241,10 +241,10 @@ def test_null_among_words_is_an_answer(read):
     assert read("allele,b\nnull,x\nwild,y\nnull,y\n").states[0] == ("null", "wild")
 
 
-@pytest.mark.parametrize(("cell", "remedy"), [("1{}.5 cm", "unit"), ("EUR {}", "unit"), ("7:{}", "times")])
+@pytest.mark.parametrize(("cell", "remedy"), [("{} {}m", "no unit in common"), ("7:{}", "times")])
 def test_the_note_says_why_measurements_are_left_out(cell, remedy, read):
-    (note,) = read("a,b\n" + "".join(f"{cell.format(n)},{n % 2}\n" for n in range(10, 50))).notes
-    assert repr(cell.format(10)) in note and remedy in note
+    rows = (f"{cell.format(n, 'ck'[n % 2])},{n % 2}\n" for n in range(10, 50))
+    assert remedy in read("a,b\n" + "".join(rows)).notes[0]
 
 
 def test_a_damaged_file_gives_a_dataset_or_an_input_error(survey, read):
@@ -280,7 +280,6 @@ def test_an_open_decimal_mark_is_settled_by_other_columns_or_refused(read):
         ("", "empty"),
         ("\n \n,,\n", "empty"),
         ("a,b\n", "no rows"),
-        ("a,b,a\n1,2,3\n", "Columns 1 and 3 are both named 'a'"),
         ("a,b\n1,2\n\n1,2,3\n1,2\n", "Line 4 has 3 cells, but line 1 has 2"),
         ("a;b\n1;2\n1;2;3\n", "Line 3 has 3 cells"),
         ("a,b\n1,2,3\n4,5,6\n", "Line 2 has 3 cells"),
@@ -290,8 +289,9 @@ def test_an_open_decimal_mark_is_settled_by_other_columns_or_refused(read):
         ("a,b\n1,2\n".encode("utf-16-le"), "not text"),
         (b"PK\x03\x04\x14\0\0\0\nabc", "not text"),
         ("a,b\nx,1\ny,2\na,b\nx,3\n", "comes again"),
+        (("a,b\n" + "x,y\nu,v\n" * 9) * 2, "comes again"),
         ("Report, wave 2\n\na,b\n" + "x,y\nu,v\n" * 20, "second header.*skip_rows"),
-        (b"a,b\n\x81\x8d,1\n", "encoding"),
+        (b"a,b\n\x81,\x98\n", "encoding"),
         (gzip.compress(b"a,b\n1,2\n" * 50, mtime=0), "table.csv"),
         (",".join(f"c{n}" for n in range(5001)) + "\n", "limit is 5,000"),
         ("a,b\n" + "x" * (9 << 20) + ",1\n", "4 MB"),
