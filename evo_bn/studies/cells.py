@@ -9,7 +9,6 @@ from typing import Any
 
 from evo_bn.errors import InputError, unknown
 from evo_bn.graph.encoding import Names
-from evo_bn.graph.knowledge import build_constraints
 from evo_bn.results.measures import OwnMeasure
 from evo_bn.scores.base import Score
 from evo_bn.studies.arms import Arm
@@ -85,10 +84,8 @@ def check_fit(arm: Arm, source: Source) -> None:
         Names(source.variables).index(source.target)
     if source.target is None and isinstance(run.algorithm, Classifier):
         raise InputError(f"The classifier needs a `target` in the [[data]] block of {source.name}.")
-    if run.required or run.forbidden or run.tiers:
-        build_constraints(
-            Names(source.variables), run.required, run.forbidden, run.tiers or (), run.max_parents
-        )
+    if run.required or run.forbidden or run.tiers or run.forbid_within:
+        run.constraints(Names(source.variables))
 
 
 def _load(study: Study, folder: Path) -> Iterator[Source]:
