@@ -110,12 +110,7 @@ class Folded(Source):
         return np.lexsort((first, -np.log2(sizes).astype(int))).argsort()[group]
 
     def _prepared_on(self, rows: np.ndarray, coding: Coding) -> Dataset:
-        """The whole table, with cuts and states from these rows."""
-        if self._preparer is None:
-            return self.whole
-        recipe = self._preparer.recipe(rows, self._classes[rows], coding)
-        coded = recipe.encode(self._preparer.table)
-        return self.whole.replace(recipe, codes=coded.codes, numbers=coded.numbers, notes=())
+        return self._preparer.prepared_on(rows, self._classes[rows], coding) if self._preparer else self.whole
 
 
 def _observations(dataset: Dataset, usable: np.ndarray) -> np.ndarray:

@@ -20,19 +20,33 @@ _ALL = "all", ("all",)
 
 class Preparer:
     def __init__(self, table: Table, data: TableData) -> None:
-        settings = data.preparation
-        for name in (name for name in (settings.counts, settings.weights) if name is not None):
-            table = table.take(row_weights(table.column(name), whole=False) > 0)
-        self.table, self._settings = table, settings
+        self._settings = settings = data.preparation
+        self._is_series = bool(settings.lags) or settings.time is not None
+        if (name := settings.weights if settings.counts is None else settings.counts) is not None:
+            table = table if self._is_series else table.take(row_weights(table.column(name), whole=False) > 0)
+        self._table = table
         self.target = None if data.target is None else table.column(data.target).name
         self._supervised = data.supervised and self.target not in (None, *self._named(settings.numeric))
         # Which columns are variables is settled once, so that all folds have the same.
-        self.whole = Dataset.unpacked(table, self._with_class(settings).model_copy(update={"missing": "em"}))
+        self.whole = Dataset.unpacked(table, self._changed({} if self._is_series else {"missing": "em"}))
 
-    def recipe(self, rows: np.ndarray, classes: np.ndarray, coding: Coding) -> Recipe:
-        fixed: dict[str, Any] = {"columns": self.whole.names, "counts": None, "weights": None}
-        settings = self._with_class(Preparation(**dict(self._settings) | coding.settings | fixed))
-        table, cuts = self.table.take(rows), {}
+    def prepared_on(self, rows: np.ndarray, classes: np.ndarray, coding: Coding) -> Dataset:
+        """The whole table, with cuts and states from these rows, unless lags tie them to the others."""
+        if self._is_series:
+            return (
+                Dataset.unpacked(self._table, self._changed(coding.settings))
+                if coding.settings
+                else self.whole
+            )
+        recipe = self._recipe(rows, classes, coding)
+        coded = recipe.encode(self._table)
+        return self.whole.replace(recipe, codes=coded.codes, numbers=coded.numbers, notes=())
+
+    def _recipe(self, rows: np.ndarray, classes: np.ndarray, coding: Coding) -> Recipe:
+        group = self.whole.recipe.roles.group
+        fixed = {"columns": self.whole.names, "group": False if group is None else group}
+        settings = self._changed(coding.settings | fixed | {"counts": None, "weights": None})
+        table, cuts = self._table.take(rows), {}
         if self._supervised and not isinstance(settings.bins, int):
             for rule in (rule for rule in self.whole.recipe.rules if self._is_cut(rule, settings)):
                 column = table.column(rule.name)
@@ -41,7 +55,9 @@ class Preparer:
             settings = settings.model_copy(update={"bins": cuts | (settings.bins or {})})
         return Dataset.unpacked(table, settings).recipe
 
-    def _with_class(self, settings: Preparation) -> Preparation:
+    def _changed(self, changes: dict[str, Any]) -> Preparation:
+        """With a supervised target among the categorical columns."""
+        settings = Preparation(**dict(self._settings) | changes)
         named = self._named(settings.ordinal) + self._named(settings.numeric)
         if not self._supervised or self.target in named or self._is_among(self.target, settings.categorical):
             return settings
@@ -59,4 +75,4 @@ class Preparer:
         return names in _ALL or name in self._named(names)
 
     def _named(self, names: Iterable[Label]) -> list[Label]:
-        return [] if names in _ALL else [self.table.column(name).name for name in names]
+        return [] if names in _ALL else [self._table.column(name).name for name in names]

@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import signal, stats
 
 import evo_bn
 from evo_bn import InputError
@@ -77,6 +77,31 @@ def test_folds_carry_their_rows_numbers(pair):
     folds = parts(pair[:50], folds=5)
     assert sorted(np.concatenate([test.numbers[1] for _, test in folds])) == sorted(pair["y"][:50])
     assert all(len({*train.numbers[1], *test.numbers[1]}) == 50 for train, test in folds)
+
+
+def test_folds_keep_groups_whole():
+    rng = np.random.default_rng(0)
+    patient = rng.permutation(np.arange(30).repeat(rng.integers(2, 9, 30)))
+    table = pd.DataFrame(
+        {"patient_id": patient, "own": patient + 0.5, "y": rng.choice(["a", "b"], len(patient))}
+    )
+    folds = parts(table, folds=5, target="y", supervised=False)
+    assert sum(test.rows for _, test in folds) == len(table)
+    for train, test in folds:
+        assert (len(set(train.groups)), len(set(test.groups))) == (24, 6)
+        assert not {*train.numbers[0]} & {*test.numbers[0]}
+    with pytest.raises(InputError, match="30 groups"):
+        parts(table, folds=31)
+
+
+def test_a_series_is_judged_given_its_past():
+    noise = np.random.default_rng(0).normal(size=(40, 30))
+    values = signal.lfilter([1], [1, -0.6], noise)
+    table = pd.DataFrame({"who": np.arange(40).repeat(30), "visit": [*range(30)] * 40, "x": values.ravel()})
+    models = {"numbers": HC, "halves": HC | {"bins": 2}}
+    gains = evo_bn.validate(table, models, folds=3, group="who", time="visit", lags=1).summary["gain"]
+    assert gains["numbers"] == pytest.approx(-np.log(0.8), abs=0.06)
+    assert 0.03 < gains["halves"] < gains["numbers"]
 
 
 def test_counts_are_split_as_the_rows_that_they_stand_for(asia):
