@@ -8,7 +8,7 @@ import pandas as pd
 
 _MOST_SCORES, _MOST_SHARES = 400, 50  # points per series
 _CHILDREN_PER_POINT = 10  # of each operator, on average
-_PALETTE = (
+PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#5b3f99"),
     *("#8c6d31", "#222222", "#9aa813", "#8a949e", "#b2182b", "#17becf", "#f781bf"),
 )
@@ -65,7 +65,7 @@ def _numbers(history: pd.DataFrame) -> pd.DataFrame:
 
 def _series(columns: pd.DataFrame) -> list[Series]:
     series, generations = [], columns.index.to_numpy(float)
-    for name, values, colour in zip(columns, columns.to_numpy().T, cycle(_PALETTE)):
+    for name, values, colour in zip(columns, columns.to_numpy().T, cycle(PALETTE)):
         if (known := np.isfinite(values)).any():
             series.append(Series(name, colour, generations[known], values[known]))
     return series

@@ -14,16 +14,14 @@ from evo_bn.drawing.picture import Annotated, picture_of
 from evo_bn.drawing.shapes import Picture
 from evo_bn.drawing.svg import strokes, to_svg
 from evo_bn.files import atomic
-from evo_bn.network.network import Network
-from evo_bn.report import axes
-from evo_bn.report.charts import convergence_chart, operator_charts
+from evo_bn.report.charts import PALETTE, Chart, convergence_chart, operator_charts
 from evo_bn.report.subject import Shown, Subject, reference_class
+from evo_bn.report.variables import describe
 from evo_bn.results.record import plain
 from evo_bn.results.result import Result
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_SCRIPTS = ("elements", "view", "tables", "choosing")
-_MOST_ROWS, _MOST_CELLS = 250, 300_000  # of one table of probabilities, and of all together
+_SCRIPTS = ("elements", "view", "tables", "charts", "choosing")
 
 
 def write_report(
@@ -51,13 +49,14 @@ def write_report(
         compared=reference is not None,
         kinds=Counter(line.kind for line in picture.lines),
         legend=picture.legend,
-        axes=axes,
         svg=drawing,
         run=_run(subject.result) if subject.result else None,
         data={
             "size": (picture.size.real, picture.size.imag),
             "nodes": _nodes(subject, picture),
             "edges": _edges(subject.graph, picture),
+            "search": _charts(subject.result),
+            "palette": PALETTE,
         },
         style=(_TEMPLATES / "report.css").read_text("utf-8"),
         script="\n".join((_TEMPLATES / f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
@@ -69,14 +68,11 @@ def write_report(
 
 
 def _run(result: Result) -> dict[str, Any]:
-    scores = convergence_chart(result.history)
     settings = {name: value for name, value in plain(result.settings).items() if value not in (None, [])}
     call = "".join(f"    {name}={value!r},\n" for name, value in settings.items())
     joined = {frozenset(edge) for edge in result.cpdag.arcs + result.cpdag.links}
     return {
         "result": result,
-        "scores": axes.plotted(scores) if scores.series else None,
-        "operators": list(map(axes.plotted, operator_charts(result.history))),
         "command": result.command or f"evo_bn.learn(\n    data,\n{call})",
         "settings": {name: json.dumps(value, ensure_ascii=False) for name, value in settings.items()},
         "rivals": [
@@ -85,22 +81,28 @@ def _run(result: Result) -> dict[str, Any]:
     }
 
 
+def _charts(result: Result | None) -> dict[str, list[dict[str, Any]]]:
+    """By the place in the page where they go."""
+    if result is None:
+        return {}
+    charts = {
+        "scores": [convergence_chart(result.history)],
+        "operator-charts": operator_charts(result.history),
+    }
+    return {place: [_chart(chart) for chart in own if chart.series] for place, own in charts.items()}
+
+
+def _chart(chart: Chart) -> dict[str, Any]:
+    series = [{"name": own.name, "x": own.x.tolist(), "y": own.y.round(3).tolist()} for own in chart.series]
+    return {"title": chart.title, "y": {"span": [0] * chart.of_shares}, "series": series}
+
+
 def _nodes(subject: Subject, picture: Picture) -> list[dict[str, Any]]:
     network = subject.network
     return [
-        {"name": box.label, **(_table(network, v) if network else {})} for v, box in enumerate(picture.boxes)
+        {"name": box.label, **(describe(network, v) if network else {})}
+        for v, box in enumerate(picture.boxes)
     ]
-
-
-def _table(network: Network, variable: int) -> dict[str, Any]:
-    rows = network.tables[variable].reshape(-1, network.arities[variable])
-    shown = max(1, min(_MOST_ROWS, _MOST_CELLS // len(network.names) // rows.shape[1]))
-    return {
-        "states": list(map(str, network.states[variable])),
-        "parents": network.parents[variable],
-        "rows": rows[:shown].round(3).tolist(),
-        "allRows": len(rows),
-    }
 
 
 def _edges(graph: Annotated, picture: Picture) -> list[dict[str, Any]]:

@@ -1,9 +1,12 @@
 """The report, driven in headless Chromium."""
 
+import json
+import re
 import shutil
 from itertools import pairwise
 from xml.etree.ElementTree import canonicalize
 
+import pandas as pd
 import pytest
 
 import evo_bn
@@ -193,3 +196,61 @@ def test_a_comparison_uses_the_words_of_the_command(visit):
     page = visit(ours, reference=asia)
     assert "1 deleted" in page.inner_text(".legend") and "missing" not in page.inner_text("body")
     assert page.locator(".edge.deleted text, .edge.added text").all_text_contents() == ["A", "D"]
+
+
+def test_a_saved_result_shows_numbers_against_their_parents(visit, mixed, mixed_table, tmp_path):
+    mixed.save(tmp_path / "saved")
+    page = visit(evo_bn.Result.load(tmp_path / "saved"))
+
+    def choose(name):
+        page.locator(".node").nth(mixed.nodes.index(name)).dispatch_event("click")
+        return page.locator("#details figcaption").all_inner_texts()
+
+    assert choose("relief") == ["relief, by dose", "relief, by ward"]
+    line, band = (page.get_attribute(f"#details {tag}", "points").split() for tag in ("polyline", "polygon"))
+    heights = [-float(point.split(",")[1]) for point in line]
+    assert heights == sorted(set(heights)) and len(band) == 2 * len(line)
+    assert page.locator("#details .dot").count() == 3 and page.locator("b").count() == 0
+    assert choose("seen") and "2024-" in page.text_content("#details .chart")
+
+    assert choose("cured") == ["Chance that cured is yes, by dose"]
+    behind = page.locator("#probabilities td:last-child").all_inner_texts()
+    bins = mixed.network.recipe.apply(mixed_table).to_frame()["dose"]
+    assert list(map(int, behind)) == bins.value_counts(sort=False).tolist()
+
+
+def test_lines_with_few_rows_stand_out(visit):
+    rows = pd.DataFrame({"a": list("xxy") * 9, "b": list("uvv") * 9})
+    page = visit(evo_bn.Network.fit(rows, [("a", "b")]))
+    page.locator(".node").last.click()
+    assert [line.split("\t")[::3] for line in page.locator("tr.thin").all_inner_texts()] == [["y", "9"]]
+
+
+def test_a_result_without_tables_still_has_its_graph(visit, hostile, tmp_path, monkeypatch):
+    monkeypatch.setattr("evo_bn.results.folder.MAX_STORED_CELLS", 4)
+    hostile.save(tmp_path / "saved")
+    monkeypatch.undo()
+    page = visit(evo_bn.Result.load(tmp_path / "saved"))
+    page.locator(".node").last.click()
+    assert page.locator("#blanket button").count() and not page.locator("#probabilities").count()
+    assert "too large" in page.inner_text("#notes")
+
+
+def test_the_page_holds_no_single_rows(mixed, mixed_table, tmp_path):
+    """Not even the extremes, to which a curve could run. The cuts between bins are names of states."""
+    evo_bn.write_report(mixed, tmp_path / "report.html")
+    data = json.loads(
+        re.search(r'application/json">(.*?)</script>', (tmp_path / "report.html").read_text("utf-8"))[1]
+    )
+    for node in data["nodes"]:
+        for curves, parent in zip(node.get("curves", ()), node["parents"], strict=False):
+            (x,) = {tuple(series["x"]) for series in curves["series"]}
+            assert len(x) <= 25
+            if data["nodes"][parent]["numeric"]:
+                assert (
+                    mixed_table["dose"].nsmallest(3).max()
+                    < x[0]
+                    < x[-1]
+                    < mixed_table["dose"].nlargest(3).min()
+                )
+    assert len(json.dumps(data)) < len(mixed_table.to_csv()) / 5

@@ -17,7 +17,7 @@ from evo_bn import Cpdag, Network
 from evo_bn.drawing import layout
 from evo_bn.drawing.picture import Annotated, picture_of
 from evo_bn.report.charts import operator_charts
-from evo_bn.report.subject import information
+from evo_bn.report.edges import information, signs
 
 
 def gap(point, box):
@@ -127,6 +127,33 @@ def test_information_is_conditional_on_the_other_parents():
     channel = 1 + 0.9 * math.log2(0.9) + 0.1 * math.log2(0.1)
     expected = {frozenset("ac"): 1, frozenset("bc"): 1, frozenset("ad"): channel}
     assert information(network) == pytest.approx(expected, abs=0.01)
+
+
+def test_information_in_regressions_is_that_of_the_true_model():
+    rng = np.random.default_rng(1)
+    a = rng.normal(size=20_000)
+    b = 0.8 * a + 0.6 * rng.normal(size=len(a))
+    chance = 1 / (1 + np.exp(-2 * a))
+    rows = pd.DataFrame(
+        {"a": a, "b": b, "c": a - 2 * b + rng.normal(size=len(a)), "d": rng.random(len(a)) < chance}
+    )
+    bits = information(Network.fit(rows, [("a", "b"), ("a", "c"), ("b", "c"), ("a", "d")]))
+    # Each of a and b has a variance of 0.36 left, given the other.
+    expected = {"ab": -math.log2(0.6), "ac": math.log2(1 + 0.36) / 2, "bc": math.log2(1 + 4 * 0.36) / 2}
+    expected["ad"] = 1 + np.mean(chance * np.log2(chance) + (1 - chance) * np.log2(1 - chance))
+    assert bits == pytest.approx({frozenset(ends): amount for ends, amount in expected.items()}, rel=0.12)
+
+
+def test_edges_carry_their_signs(mixed):
+    expected = {
+        ("dose", "relief"): "+",
+        ("dose", "cured"): "−",
+        ("dose", "sleep"): "±",
+        ("dose", "seen"): "+",
+    }
+    assert signs(mixed.network) == {frozenset(arc): sign for arc, sign in expected.items()}
+    texts = [text.get_text() for text in evo_bn.plot_graph(mixed).axes[0].texts]
+    assert sorted(text for text in texts if len(text) == 1) == sorted(expected.values())
 
 
 def test_a_notebook_gets_well_formed_svg(hostile):

@@ -31,6 +31,7 @@ function choose(node) {
     element("h2", {}, nodes[node].name),
     element("h3", {}, "Markov blanket"),
     element("div", { id: "blanket", className: "chips" }, ...(members.size ? [...members].map(nameButton) : ["Empty."])),
+    ...pictures(nodes[node]),
     ...probabilities(nodes[node]),
     element("h3", {}, "Edges"),
     element("div", { className: "scroll" }, edgeTable(touching)),

@@ -1,7 +1,7 @@
 "use strict";
 // Users' text enters the page only as text nodes, never as markup.
 const byId = (id) => document.getElementById(id);
-const { size, nodes, edges } = JSON.parse(byId("data").textContent);
+const { size, nodes, edges, search, palette } = JSON.parse(byId("data").textContent);
 const svg = document.querySelector("#graph svg");
 const boxes = [...svg.querySelectorAll(".node")];
 const lines = [...svg.querySelectorAll(".edge")];

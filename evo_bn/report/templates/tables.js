@@ -48,20 +48,28 @@ function parentStates(node, row) {
   return states;
 }
 
+const FEW_ROWS = 10;
+
 function probabilities(node) {
   if (!node.rows) return [];
   const given = node.parents.map((parent) => nodes[parent].name);
-  const rows = node.rows.map((row, at) => [...parentStates(node, at), ...row.map((p) => p.toFixed(3))]);
-  const groups = [["Given", given.length], [`Chance that ${node.name} is`, node.states.length]];
-  const made = table([...given, ...node.states], rows, given.length, groups);
-  for (const cell of made.querySelectorAll("td.number")) {
-    cell.style.background = `rgba(23, 121, 196, ${0.35 * cell.textContent})`;
-  }
-  const cut = `The first ${rows.length} of ${node.allRows.toLocaleString("en")} rows.`;
+  const count = (at) => (node.behind ? [node.behind[at].toLocaleString("en")] : []);
+  const rows = node.rows.map((row, at) => [...parentStates(node, at), ...row.map((p) => p.toFixed(3)), ...count(at)]);
+  const last = node.behind ? ["rows"] : [];
+  const groups = [["Given", given.length], [`Chance that ${node.name} is`, node.states.length], ["From", last.length]];
+  const made = table([...given, ...node.states, ...last], rows, given.length, groups);
+  [...made.tBodies[0].rows].forEach((row, at) => {
+    row.classList.toggle("thin", node.behind?.[at] < FEW_ROWS);
+    node.rows[at].forEach((p, state) => (row.cells[given.length + state].style.background = `rgba(23, 121, 196, ${0.35 * p})`));
+  });
+  const remarks = [
+    made.querySelector(".thin") ? `Lines in italics have fewer than ${FEW_ROWS} rows of their own, and lean on the others.` : "",
+    node.allRows > rows.length ? `These are the first ${rows.length} of ${node.allRows.toLocaleString("en")} lines.` : "",
+  ];
   return [
     element("h3", {}, given.length ? "Probabilities, given its parents" : "Probabilities"),
     element("div", { id: "probabilities", className: "scroll" }, made),
-    element("p", { className: "quiet" }, node.allRows > rows.length ? cut : ""),
+    element("p", { className: "quiet" }, remarks.join(" ")),
   ];
 }
 
