@@ -5,14 +5,14 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
-from evo_bn.data.dataset import MISSING, Dataset
+from evo_bn.data.dataset import Dataset
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.graph.encoding import Arc, Names
 from evo_bn.network.network import Network
 from evo_bn.scores.base import Score
 from evo_bn.scores.engine.scorer import Scorer
+from evo_bn.studies import held_out
 from evo_bn.studies.recovery import Measures
 from evo_bn.studies.sources import Coding, Source, Split
 
@@ -71,7 +71,7 @@ class Case:
             measures |= {"kl": self._true_network.kl_divergence(network)} | self._yardsticks
         if self.test:
             # The gain has no units: how a column is coded cancels, and one density serves within all bins.
-            gain = self._mean(network.log_likelihood(self.test)) - self._independent
+            gain = held_out.log_likelihood(network, self.test) - self._independent
             measures |= {"log_likelihood": common._independent + gain, "gain": gain}
         if self.test and self._source.target is not None:
             measures |= self._prediction(network, self.test, common)
@@ -79,20 +79,11 @@ class Case:
 
     def _prediction(self, network: Network, test: Dataset, common: "Case") -> Measures:
         assert common.test
-        last, target = len(test.names) - 1, test.names[-1]
-        if last not in common.train.numbers:
-            if test.states[last] != common.test.states[last]:
-                return {}
-            predicted = network.predict(test, target).array.codes
-            return {"accuracy": 100 * self._mean(predicted == test.codes[last])}
-        if last in network.scales:
-            predicted = _as_numbers(network.predict_number(test, target)["estimate"])
-        else:
-            predicted = network.predict_proba(test, target).to_numpy() @ _bin_means(self.train, common.train)
-        actual = common.test.numbers[last]
-        known = ~np.isnan(actual)  # A word among the numbers has no error.
-        squares = np.where(known, predicted - actual, 0) ** 2
-        return {"rmse": (self._mean(squares) / self._mean(known)) ** 0.5} if known.any() else {}
+        if (target := len(test.names) - 1) in common.train.numbers:
+            means = held_out.means_by_bin(self.train, common.train.numbers[target])
+            return {"rmse": held_out.rmse(network, test, common.test.numbers[target], means)}
+        comparable = test.states[target] == common.test.states[target]
+        return {"accuracy": held_out.accuracy(network, test)} if comparable else {}
 
     def _fitted(self, dataset: Dataset, arcs: Sequence[Arc]) -> Network:
         method = "auto" if (self._common or self).train.numbers else "laplace"
@@ -101,14 +92,11 @@ class Case:
             dataset, arcs, **given.model_dump(exclude_unset=True) if given else {"method": method}
         )
 
-    def _mean(self, by_row: np.ndarray) -> float:
-        return float(np.average(by_row, weights=self.test.weights if self.test else None))
-
     @cached_property
     def _independent(self) -> float:
         """The held-out log-likelihood of a network without arcs."""
         assert self.test
-        return self._mean(self._fitted(self.train, ()).log_likelihood(self.test))
+        return held_out.log_likelihood(self._fitted(self.train, ()), self.test)
 
     @cached_property
     def _true_network(self) -> Network | None:
@@ -121,23 +109,6 @@ class Case:
             name: self._true_network.kl_divergence(self._fitted(self.train, arcs))
             for name, arcs in (("kl_true", self._true_network.arcs), ("kl_empty", ()))
         }
-
-
-def _as_numbers(estimates: pd.Series) -> np.ndarray:
-    """Dates in seconds, as a Dataset holds them."""
-    is_date = estimates.dtype.kind == "M"
-    return ((estimates - pd.Timestamp(0)).dt.total_seconds() if is_date else estimates).to_numpy(float)
-
-
-def _bin_means(binned: Dataset, numeric: Dataset) -> np.ndarray:
-    """The last variable's mean in each of its bins."""
-    codes, numbers = binned.codes[-1], numeric.numbers[len(numeric.names) - 1]
-    known = (codes > MISSING) & ~np.isnan(numbers)
-    weights = (np.ones(binned.rows) if binned.weights is None else binned.weights)[known]
-    sums, sizes = (
-        np.bincount(codes[known], own, len(binned.states[-1])) for own in (numbers[known] * weights, weights)
-    )
-    return np.divide(sums, sizes, out=np.full(len(sums), sums.sum() / sizes.sum()), where=sizes > 0)
 
 
 @lru_cache(_KEPT)

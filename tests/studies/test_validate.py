@@ -104,6 +104,21 @@ def test_a_series_is_judged_given_its_past():
     assert 0.03 < gains["halves"] < gains["numbers"]
 
 
+def test_experiments_tell_an_arc_from_its_reverse():
+    rng = np.random.default_rng(0)
+    cause, chance, flipped, is_set = rng.random((4, 2000)) < [[0.5], [0.5], [0.1], [0.5]]
+    table = pd.DataFrame(
+        {"a": cause, "b": np.where(is_set, chance, cause ^ flipped), "set": np.where(is_set, "b", "")}
+    )
+    found = evo_bn.validate(
+        table, {"wrong": [("b", "a")], "right": [("a", "b")]}, folds=3, interventions="set"
+    )
+    assert found.summary["gain"]["right"] == pytest.approx(
+        (np.log(2) - stats.bernoulli(0.1).entropy()) / 2, abs=0.03
+    )
+    assert found.summary["high"]["wrong"] < 0
+
+
 def test_counts_are_split_as_the_rows_that_they_stand_for(asia):
     table = asia[1].astype(str).sort_values(list(asia[1]))
     tally = table.groupby(list(table)).size().rename("n").reset_index()
