@@ -48,7 +48,7 @@ def weighted_points(
         hidden[variable] &= numeric[variable] | ~taken
     shapes = np.array([counts, hidden.sum(axis=0)])
     for count, draws in np.unique(shapes, axis=1).T.tolist():
-        alike = np.flatnonzero(((count, draws) == shapes.T).all(axis=1))
+        alike = np.flatnonzero((shapes[0] == count) & (shapes[1] == draws))
         deviates = _deviates(draws, min(points, 4 * _BATCH_CELLS // (draws + 1)) // count)
         involved = np.count_nonzero(cases.families[:, alike].any(axis=1))
         size = max(1, _BATCH_CELLS // (count * len(deviates) * (involved + draws)))
