@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from evo_bn import __version__
-from evo_bn.cli import catalogue, graphs, learning, networks, study, validating
+from evo_bn.cli import catalogue, graphs, learning, networks, questions, study, validating
 from evo_bn.cli.console import note
 from evo_bn.errors import InputError
 
@@ -29,7 +29,9 @@ app.command()(study.study)
 app.command()(graphs.score)
 app.command()(graphs.compare)
 app.command()(networks.sample)
-app.command()(networks.query)
+app.command()(questions.query)
+app.command()(questions.effect)
+app.command()(questions.importance)
 app.command()(networks.predict)
 app.command()(networks.convert)
 app.command("list")(catalogue.list_parts)

@@ -1,14 +1,14 @@
 """The commands that use a network with its tables."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import evo_bn
-from evo_bn.cli.console import aligned, note, say
+from evo_bn.cli.assignments import Do, assignments
+from evo_bn.cli.console import note
 from evo_bn.cli.flags import READING, with_flags
 from evo_bn.cli.options import Data, NetworkSource, OutFile, Overwrite, check_new
 from evo_bn.errors import InputError
@@ -21,41 +21,14 @@ def sample(
     source: NetworkSource,
     rows: Annotated[int, typer.Option(metavar="N", help="The number of rows.")] = 1000,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="One seed gives one table.")] = 1,
+    do: Do = None,
     out: OutFile = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Draw rows from a network."""
     check_new(out, overwrite)
-    _deliver(evo_bn.Network.load(source).sample(rows, seed), out)
-
-
-def query(
-    source: NetworkSource,
-    variables: Annotated[list[str], typer.Argument(metavar="VARIABLE...", help="Several give their joint.")],
-    given: Annotated[
-        list[str] | None,
-        typer.Option("--given", "--evidence", metavar="NAME=VALUE", help="An observation. Repeatable."),
-    ] = None,
-) -> None:
-    """Print exact probabilities, given evidence."""
     network = evo_bn.Network.load(source)
-    answer = network.query(variables, _evidence(given or [], set(map(str, network.names))))
-    labels = answer.index if len(variables) > 1 else zip(answer.index)
-    rows = [(*states, f"{probability:.6g}") for states, probability in zip(labels, answer, strict=True)]
-    say("\n".join(aligned([(*variables, "probability"), *rows])))
-
-
-def _evidence(observations: Sequence[str], names: set[str]) -> dict[str, str]:
-    evidence: dict[str, str] = {}
-    for text in observations:
-        # Both a name and a state such as <=5 may hold an equals sign.
-        splits = [(text[:at].strip(), text[at + 1 :].strip()) for at, sign in enumerate(text) if sign == "="]
-        if not splits:
-            raise InputError(f"Write evidence as NAME=VALUE, not as {text!r}.")
-        name, value = next((split for split in splits if split[0] in names), splits[0])
-        if evidence.setdefault(name, value) != value:
-            raise InputError(f"The evidence gives {name!r} two values.")
-    return evidence
+    _deliver(network.sample(rows, seed, assignments(do, network)), out)
 
 
 @with_flags(*READING)
@@ -80,15 +53,17 @@ def predict(
     rows = network.recipe.apply(data, **reading)
     if impute:
         table = network.impute(rows)
-    elif log_likelihood:
-        table = network.log_likelihood(rows).to_frame()
     else:
-        table = network.predict(rows, target).to_frame()
+        table = (network.log_likelihood(rows) if log_likelihood else network.predict(rows, target)).to_frame()
+    notes = table.attrs["notes"]
+    if target is not None:
+        if network.index(target) in network.scales:
+            table = table.join(network.predict_number(rows, target).add_prefix(f"{target} "))
         if probabilities:
             table = table.join(
                 network.predict_proba(rows, target).rename(columns=lambda s: f"P({target}={s})")
             )
-    note(*rows.notes)
+    note(*notes)
     _deliver(table, out)
 
 

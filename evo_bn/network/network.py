@@ -21,6 +21,7 @@ from evo_bn.network.inference import mixed
 from evo_bn.network.inference import posteriors as inference
 from evo_bn.network.inference.marginals import Marginals
 from evo_bn.network.inference.query import answer
+from evo_bn.network.information import bits_about
 from evo_bn.network.labels import Labels
 from evo_bn.network.model import Model
 from evo_bn.network.rows import Rows, encode_rows, in_units
@@ -126,6 +127,13 @@ class Network(Model):
     def sign(self, parent: Hashable, child: Hashable) -> int | None:
         """+1 if the child rises with the parent, −1 if it falls, 0 if both; None if either has no order."""
         return influence.sign(self, self.index(parent), self.index(child), self._some_rows)
+
+    def importance(self, name: Hashable) -> pd.Series:
+        """The bits that each other variable tells about this one, most first."""
+        variable = self.index(name)
+        others = pd.Index(self.names, name="variable").delete(variable)
+        bits = pd.Series(np.delete(bits_about(self, variable), variable), others, name="bits")
+        return bits.sort_values(ascending=False, kind="stable")
 
     @cached_property
     def _some_rows(self) -> dict[int, np.ndarray]:

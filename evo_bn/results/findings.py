@@ -12,6 +12,7 @@ from evo_bn.drawing.notebook import svg_of
 from evo_bn.errors import InputError
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.graph.encoding import Arc
+from evo_bn.network.causal.moments import Moments
 from evo_bn.network.network import Network
 from evo_bn.versions import installed_versions
 
@@ -81,8 +82,15 @@ class Findings:
 
     @cached_property
     def network(self) -> Network:
-        """The DAG with tables fitted to the data."""
+        """The DAG with its distributions fitted to the data."""
         return Network.fit(self._data(), self.arcs)
+
+    @cached_property
+    def moments(self) -> Moments:
+        """What `effect` needs of the table."""
+        if self.dataset is None:  # saved without them
+            return Moments(rows=self.rows)
+        return Moments.of(self.network, self.dataset, given=self.dataset)
 
     @cached_property
     def best_classes(self) -> list[ScoredClass]:

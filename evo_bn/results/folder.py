@@ -84,6 +84,8 @@ def _write(result: Findings, folder: Path) -> list[str]:
     (folder / record.FILE_NAME).write_text(record.to_text(result, network, notes), "utf-8")
     if network is None:
         return notes
+    if why := _too_large(network, range(len(network.names))):
+        return [f"network.bif is left out. {why}"]
     try:
         return [f"network.bif: {note}" for note in _first_few(network.save(folder / "network.bif"))]
     except InputError as error:
@@ -102,17 +104,21 @@ def _first_few(notes: Sequence[str]) -> Sequence[str]:
 
 def storable_network(result: Findings) -> tuple[Network | None, list[str]]:
     """The fitted network or, if its tables are too large to store, a note that says so."""
-    cells = {name: len(labels) for name, labels in result.states.items()}
-    for parent, child in result.arcs:
-        cells[child] *= len(result.states[parent])
-    if sum(cells.values()) > MAX_STORED_CELLS:
-        largest = max(cells, key=cells.__getitem__)
-        why = f"that of {largest!r} has {cells[largest]:,} cells, and all may have {MAX_STORED_CELLS:,}"
-        return None, [f"The tables are too large to store: {why}. Set max_parents to get smaller ones."]
     try:
-        return result.network, []
+        network = result.network
     except InputError as error:
-        return None, [f"The tables are not stored. {error}"]
+        return None, [f"The tables are too large to store. {error}"]
+    why = _too_large(network, [v for v in range(len(network.names)) if v not in network.regressions])
+    return (None, [why]) if why else (network, [])
+
+
+def _too_large(network: Network, variables: Sequence[int]) -> str | None:
+    cells = {network.names[variable]: network.table_cells(variable) for variable in variables}
+    if sum(cells.values()) <= MAX_STORED_CELLS:
+        return None
+    largest = max(cells, key=cells.__getitem__)
+    why = f"that of {largest!r} has {cells[largest]:,} cells, and all may have {MAX_STORED_CELLS:,}"
+    return f"The tables are too large to store: {why}. Set max_parents to get smaller ones."
 
 
 def _tables(result: Findings) -> Iterator[tuple[str, pd.DataFrame]]:

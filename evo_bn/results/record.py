@@ -14,12 +14,13 @@ from evo_bn.data.read.table import check_distinct
 from evo_bn.errors import InputError
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.graph.encoding import Arc
+from evo_bn.network.causal.moments import Moments
 from evo_bn.network.checks import checked_labels, topological_order
 from evo_bn.network.network import Network
 from evo_bn.results.findings import Findings
 from evo_bn.versions import check_format, installed_versions  # noqa: F401
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "result.json"
 Loaded = TypeVar("Loaded", bound=Findings)
 
@@ -45,6 +46,7 @@ def to_text(result: Findings, network: Network | None, notes: Sequence[str]) -> 
         "averaged": result.averaged_arcs,
         "history": {name: plain(column.tolist()) for name, column in result.history.items()},
         "network": None if network is None else network.to_json(),
+        "moments": None if network is None else result.moments.model_dump(mode="json"),
     }
     lines = (f'"{key}": {json.dumps(value, allow_nan=False, default=plain)}' for key, value in record.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
@@ -94,6 +96,7 @@ class _Record(BaseModel, defer_build=True):
     averaged: _Arcs | None
     history: dict[str, list[_Label | None]]
     network: dict[str, Any] | None
+    moments: Moments | None = None
 
 
 def load(source: Path, kind: type[Loaded]) -> Loaded:
@@ -144,6 +147,10 @@ def restore(stored: dict[str, Any], kind: type[Loaded]) -> Loaded:
         variables = list(zip(network.names, network.states, strict=True))
         if variables != list(result.states.items()) or set(network.arcs) != set(record.dag):
             raise InputError("Its network differs from its nodes, states or DAG.")
+        if record.moments is not None:
+            if not record.moments.fits(network):
+                raise InputError("Its moments do not suit its network.")
+            result.moments = record.moments
     return result
 
 

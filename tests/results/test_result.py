@@ -84,8 +84,8 @@ def test_format_1_always_loads():
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "result.json").write_text('{"format": 2}')
-    with pytest.raises(InputError, match="format 2"):
+    (tmp_path / "result.json").write_text('{"format": 99}')
+    with pytest.raises(InputError, match="format 99"):
         Result.load(tmp_path)
 
 

@@ -13,7 +13,7 @@ from evo_bn.network.regression.terms import Variables
 
 _MOST_POINTS = 64  # in each configuration of the parents' bins
 _BLOCK = 2**16
-_WORK = 2**20  # points in all, where there are many configurations
+_WORK = 2**17  # points in all, where there are many configurations
 _LEAST_CHANCE = 1e-9  # so that no row is impossible, even one with a word among the numbers
 
 
@@ -54,7 +54,7 @@ def _table(regression: Regression, variable: int, parents: Sequence[int], variab
     """Within its bin, each numeric parent follows its own distribution."""
     shape, states = [variables.arities[parent] for parent in parents], variables.arities[variable]
     configurations, numeric = math.prod(shape), [parent for parent in parents if parent in variables.scales]
-    points = int(np.clip(_WORK // configurations, 1, _MOST_POINTS)) if numeric else 1
+    points = int(np.clip(_WORK // configurations, 3, _MOST_POINTS)) if numeric else 1
     rng, deviates = np.random.default_rng(0), ndtri((np.arange(points) + 0.5) / points)
     within = {parent: _within_bins(parent, variables, rng.permutation(deviates)) for parent in numeric}
     table = np.empty((configurations, states))

@@ -1,0 +1,1 @@
+"""The effect of setting one variable on another, in a learned network."""
