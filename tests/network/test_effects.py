@@ -44,8 +44,8 @@ def confounded():
 def test_a_linear_effect_is_that_of_least_squares(confounded):
     rows, result = confounded
     (found,) = result.effect("x", "y").itertuples()
-    expected = least_squares(rows, "y", ["x", "z"])
-    assert found.adjusted_for == ("z",) and found.estimate == pytest.approx(expected[0], abs=1e-6)
+    expected = least_squares(rows, "y", ["x", "z", "other"])
+    assert found.adjusted_for == ("z", "other") and found.estimate == pytest.approx(expected[0], abs=1e-6)
     assert (found.low, found.high) == pytest.approx(expected[1:], abs=0.01)
     assert result.effect("x", "y", values=(1, -2)).estimate[0] == pytest.approx(-3 * expected[0], abs=1e-6)
 

@@ -10,7 +10,7 @@ from evo_bn.data.labels import number_in
 from evo_bn.errors import InputError
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.network.causal.adjustment import Adjustment, Change
-from evo_bn.network.causal.moments import Moments
+from evo_bn.network.causal.moments import Moments, line
 from evo_bn.network.causal.readings import readings
 from evo_bn.network.checks import tails
 from evo_bn.network.evidence import read_value
@@ -19,6 +19,8 @@ from evo_bn.network.network import Network
 from evo_bn.network.regression.terms import contrasts
 
 _MOST_ESTIMATES = 300
+_MOST_EARLIER_COLUMNS = 32
+_ROWS_PER_COLUMN = 20
 _DAY = 86_400  # Dates are held in seconds.
 
 
@@ -45,18 +47,17 @@ def effect(
         Adjustment(network, moments, cause, outcome),
         cause in network.scales and values is None,
     )
-    rows = []
+    earlier, rows = _earlier(network, tiers, cause, moments.effective_rows(cause, outcome)), []
     for reading in possible:
+        controls = [] if reading.ruled_out else sorted({*reading.adjusted, *earlier})
         for step, start, end in steps:
             for measure, weights, limit in measures:
                 change = Change(start, end, weights, as_slope)
-                centre, margin = (
-                    (0, 0) if reading.ruled_out else adjustment.estimate(reading.adjusted, change, tail)
-                )
+                centre, margin = (0, 0) if reading.ruled_out else adjustment.estimate(controls, change, tail)
                 estimate, low, high = np.clip([centre, centre - margin, centre + margin], -limit, limit)
                 if not reading.has_path:  # The graph says 0, and the interval says what the data leave open.
                     estimate, low, high = 0.0, min(low, 0.0), max(high, 0.0)
-                adjusted = tuple(network.names[variable] for variable in reading.adjusted)
+                adjusted = tuple(network.names[variable] for variable in controls)
                 rows.append((step, measure, estimate, low, high, adjusted, reading.assumed))
     columns = ["change", "outcome", "estimate", "low", "high", "adjusted_for", "assuming"]
     table = pd.DataFrame(rows, columns=columns)
@@ -67,6 +68,13 @@ def effect(
         notes.append(f"An estimate of 0 means that no arcs lead from {pair[0]} to {pair[1]}.")
     table.attrs["notes"] = tuple(notes)
     return table
+
+
+def _earlier(network: Network, tiers: np.ndarray, cause: int, rows: float) -> list[int]:
+    """The variables of earlier tiers, if they are few. One may confound with both its arcs missed."""
+    earlier = np.flatnonzero(tiers < tiers[cause]).tolist()
+    columns = sum(network.variables.width(line(network, variable)) for variable in earlier)
+    return earlier if columns <= min(_MOST_EARLIER_COLUMNS, rows / _ROWS_PER_COLUMN) else []
 
 
 def _steps(network: Network, cause: int, values: Sequence[Any] | None) -> Iterator[tuple[str, float, float]]:
