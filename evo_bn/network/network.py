@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from evo_bn.data.dataset import MISSING, Dataset
+from evo_bn.data.dataset import MISSING, Dataset, as_index
 from evo_bn.errors import InputError
 from evo_bn.network import influence
 from evo_bn.network.checks import tails
@@ -233,9 +233,7 @@ class Network(Model):
 
     def _dtype(self, variable: int) -> pd.CategoricalDtype:
         if variable not in self._dtypes:
-            labels = self.states[variable]
-            mixed = len(set(map(type, labels))) > 1  # pandas would turn 1 beside 1.5 into 1.0
-            self._dtypes[variable] = pd.CategoricalDtype(pd.Index(labels, object if mixed else None))
+            self._dtypes[variable] = pd.CategoricalDtype(as_index(self.recipe.rules[variable].labels))
         return self._dtypes[variable]
 
     def _labels(self, variables: Sequence[int]) -> pd.Index:

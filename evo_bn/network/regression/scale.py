@@ -146,7 +146,8 @@ def _knots(values: np.ndarray, mass: np.ndarray) -> dict:
     total = mass.sum()
     shares, upto = mass / total, mass.cumsum() / total
     least = min(0.5 / max(total, len(values)), 0.25)
-    below, middle, above = (ndtri((upto - shares * part).clip(least, 1 - least)) for part in (1, 0.5, 0))
+    before = np.append(0, upto[:-1])
+    below, middle, above = ndtri(np.clip([before, (before + upto) / 2, upto], least, 1 - least))
     atoms = (shares >= _ATOM_SHARE) & (mass >= _ATOM_ROWS) | (len(values) == 1)
     steps = np.linspace(middle[0], middle[-1], int(np.clip(total ** (1 / 3), 4, _MOST_KNOTS)))
     chosen = np.union1d(np.searchsorted(middle, steps[1:-1]), [0, len(values) - 1, *np.flatnonzero(atoms)])
