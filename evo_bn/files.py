@@ -58,8 +58,6 @@ def claimed(folder: str | os.PathLike[str]) -> Iterator[None]:
 
     Leaves no trace, and does nothing where no lock can be made.
     """
-    from filelock import FileLock, Timeout
-
     real = Path(os.path.realpath(Path(folder).expanduser()))
     if _CLAIMED.get() == real:
         yield
@@ -70,13 +68,28 @@ def claimed(folder: str | os.PathLike[str]) -> Iterator[None]:
             for absent in reversed([path for path in (real, *real.parents) if not path.exists()]):
                 absent.mkdir(exist_ok=True)
                 undo.callback(_if_possible, absent.rmdir)
-            undo.enter_context(FileLock(lock := real / ".evo-bn.lock", blocking=False))
-            undo.callback(_if_possible, lock.unlink)
-        except Timeout:
+            undo.enter_context(locked(real / ".evo-bn.lock", 0))
+        except BlockingIOError:
             raise InputError(f"Another run is using {folder}. Choose another folder, or wait.") from None
         except (OSError, NotImplementedError):
             pass
         yield
+
+
+@contextmanager
+def locked(path: Path, patience: float) -> Iterator[None]:
+    """Hold a lock that the system frees if the process dies. BlockingIOError after `patience` seconds."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = (lock := FileLock(path)).acquire(patience)
+    except Timeout:
+        raise BlockingIOError(lock.lock_file) from None
+    with held:
+        try:
+            yield
+        finally:
+            _if_possible(path.unlink)
 
 
 def _if_possible(act: Callable[[], None]) -> None:

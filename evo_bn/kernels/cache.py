@@ -9,7 +9,7 @@ import pickle
 import re
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,18 +17,21 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
+from numba.core import event
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
 from evo_bn.errors import InputError
-from evo_bn.files import atomic
+from evo_bn.files import atomic, locked
+from evo_bn.kernels.compiling import COMPILING
 
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^(?:from|import) (evo_bn[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 _SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
 _CHECKSUM_BYTES = 32
+_LONGEST_WAIT = 120  # seconds, for a process that compiles the same kernel
 
 
 class KernelCache(NullCache):
@@ -37,32 +40,67 @@ class KernelCache(NullCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         self._name = f"{function.__module__}.{function.__name__}"
         self._folder = _root() / source_key(Path(function.__code__.co_filename))
+        self._unfinished: list[ExitStack] = []
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            stored = self._path(sig, target_context).read_bytes()
-        except OSError:
-            return None
-        checksum, body = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-        if hashlib.sha256(body).digest() != checksum:
-            return None
+        """After None, Numba compiles the kernel. Other processes that need it wait until that has ended."""
+        path = self._path(sig, target_context)
+        if (body := _intact(path)) is None:
+            with ExitStack() as work:
+                work.enter_context(COMPILING.kernel())
+                _wait_for_turn(path, work)
+                if (body := _intact(path)) is None:
+                    self._unfinished.append(work.pop_all())
+                    return None
         target_context.refresh()
         return CompileResult._rebuild(target_context, *pickle.loads(body))
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        if data.library.has_dynamic_globals:  # It holds addresses of this process.
-            return
-        body = dumps(data._reduce())
-        with suppress(OSError, InputError):
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with atomic(self._path(sig, data.target_context)) as temporary:
-                temporary.write_bytes(hashlib.sha256(body).digest() + body)
+        with self._unfinished.pop(), suppress(InputError):
+            if not data.library.has_dynamic_globals:  # which would be addresses in this process
+                body = dumps(data._reduce())
+                with atomic(self._path(sig, data.target_context)) as temporary:
+                    temporary.write_bytes(hashlib.sha256(body).digest() + body)
+
+    def give_up(self) -> None:
+        self._unfinished.pop().close()
 
     def _path(self, arguments: Any, context: Any) -> Path:
         versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
         processor = context.codegen().magic_tuple()  # its kind, model and features
         settings = [str(getattr(numba.config, name)) for name in _SETTINGS]
         return self._folder / f"{self._name}-{_digest([*map(str, arguments), versions, processor, settings])}"
+
+
+class _Failures(event.Listener):
+    """Numba tells a cache of nothing but success."""
+
+    def on_start(self, _: event.Event) -> None:
+        pass
+
+    def on_end(self, ended: event.Event) -> None:
+        kernel, arguments = ended.data["dispatcher"], tuple(ended.data["args"])
+        if isinstance(getattr(kernel, "_cache", None), KernelCache) and arguments not in kernel.overloads:
+            kernel._cache.give_up()
+
+
+event.register("numba:compile", _Failures())
+
+
+def _intact(path: Path) -> bytes | None:
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    checksum, body = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+    return body if hashlib.sha256(body).digest() == checksum else None
+
+
+def _wait_for_turn(path: Path, work: ExitStack) -> None:
+    """Without a lock, as in a read-only folder or after a long wait, the kernel is merely compiled twice."""
+    with suppress(OSError, NotImplementedError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        work.enter_context(locked(path.with_name(f"{path.name}.lock"), _LONGEST_WAIT))
 
 
 @cache

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from deap.tools import Logbook
 
+from evo_bn.kernels.compiling import COMPILING
 from evo_bn.parallel.pool import HALT
 from evo_bn.search.checkpoint import Checkpoint
 
@@ -25,6 +26,7 @@ class Budget(NamedTuple):
     local_scores: float = math.inf
     deadline: float = math.inf  # by the wall clock, which workers in other processes share
     target: float = math.inf
+    given_at: float = math.inf  # Time spent compiling after this moves the deadline.
 
     def split(self, parts: int, at_most: float = math.inf) -> "Budget":
         """For one of several tasks, which share the local scores, or `at_most` of them."""
@@ -38,7 +40,8 @@ class Budget(NamedTuple):
             return "target_score"
         if local_scores >= self.local_scores:
             return "max_local_scores"
-        return "time_limit" if time.time() >= self.deadline else None
+        overdue = time.time() - self.deadline
+        return "time_limit" if overdue >= 0 and overdue >= COMPILING.seconds_after(self.given_at) else None
 
 
 @dataclass
@@ -54,11 +57,11 @@ class Monitor:
     local_scores: int = 0
     stop_reason: str | None = None
     logbook: Logbook = field(default_factory=Logbook)
-    started: float = field(default_factory=time.perf_counter)
+    started: float = field(default_factory=COMPILING.clock)
 
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self.started
+        return COMPILING.clock() - self.started
 
     @property
     def deadline(self) -> float | None:
@@ -70,11 +73,11 @@ class Monitor:
         """What is left of the limits. Assigning sets them, from now on."""
         scores, target = self.max_local_scores, self.target_score
         left = math.inf if scores is None else scores - self.local_scores
-        return Budget(left, self.deadline or math.inf, math.inf if target is None else target)
+        return Budget(left, self.deadline or math.inf, math.inf if target is None else target, time.time())
 
     @budget.setter
     def budget(self, left: Budget) -> None:
-        scores, deadline, self.target_score = left
+        scores, deadline, self.target_score, _ = left
         self.max_local_scores = self.local_scores + math.ceil(scores) if scores < math.inf else None
         self.time_limit = self.seconds + deadline - time.time() if deadline < math.inf else None
 
@@ -100,7 +103,7 @@ class Monitor:
         if history:
             last = history[-1]
             self.best, self.children, self.local_scores = last["best"], last["children"], last["local_scores"]
-            self.started = time.perf_counter() - last["seconds"]
+            self.started = COMPILING.clock() - last["seconds"]
 
     def part(self, share: float, parts: int = 1) -> "Monitor":
         """For a search within this one: one of equal parts of what is left of a share of the limits."""

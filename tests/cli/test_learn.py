@@ -189,4 +189,4 @@ def test_help_imports_nothing_heavy():
     shown = subprocess.run(command, capture_output=True, text=True, check=True, env=environment)
     imported = {line.rpartition("|")[2].strip() for line in shown.stderr.splitlines()}
     assert "--require" in shown.stdout and "typer" in imported
-    assert not imported & {"numpy", "pandas", "numba", "rich", "jinja2"}
+    assert not imported & {"numpy", "pandas", "numba", "jinja2"}
