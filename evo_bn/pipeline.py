@@ -16,6 +16,7 @@ from evo_bn.data.read.table import Source
 from evo_bn.errors import InputError, unknown
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.operators.core.problem import Problem
+from evo_bn.parallel.compilers import compiling_alongside
 from evo_bn.results import record
 from evo_bn.results.result import Result
 from evo_bn.search.algorithm import Found
@@ -53,7 +54,8 @@ def carry_out(
     # A resumed run that stops at a tighter limit than it began with has only paused.
     planned = looser_limits(stored.get("settings", settings), than=settings)
     pauses = {INTERRUPTED, *planned}
-    result = _best_search(run, dataset, monitor, stored, pauses)
+    with compiling_alongside(run.jobs, partial(_rehearsal, settings, dataset)):
+        result = _best_search(run, dataset, monitor, stored, pauses)
     result.settings = settings
     if checkpoint:
         checkpoint.hold(found=cache(partial(_as_json, copy(result))), seconds=lambda: monitor.seconds)
@@ -68,6 +70,12 @@ def carry_out(
     elif checkpoint:
         checkpoint.release()
     return result
+
+
+def _rehearsal(settings: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
+    """What decides which kernels a run needs."""
+    parts = {part: settings[part]["name"] for part in ("algorithm", "score")}
+    return parts | {"numbers": bool(dataset.numbers), "gaps": not dataset.complete}
 
 
 def _best_search(

@@ -25,7 +25,7 @@ LAYERS = [
     "uncertainty results",
     "pipeline",
     "api plugins",
-    "estimators report",
+    "ahead estimators report",
     "studies",
     "cli",
     "__main__",

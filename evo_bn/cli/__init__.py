@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from evo_bn import __version__
-from evo_bn.cli import catalogue, graphs, learning, networks, questions, study, validating
+from evo_bn.cli import catalogue, compiling, graphs, learning, networks, questions, study, validating
 from evo_bn.cli.console import note
 from evo_bn.errors import InputError
 
@@ -34,6 +34,7 @@ app.command()(questions.effect)
 app.command()(questions.importance)
 app.command()(networks.predict)
 app.command()(networks.convert)
+app.command("compile")(compiling.compile_ahead)
 app.command("list")(catalogue.list_parts)
 
 

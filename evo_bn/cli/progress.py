@@ -2,31 +2,30 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from itertools import count
 from typing import Any
 
-from numba.core import event
-
 from evo_bn.cli.console import note
+from evo_bn.kernels.compiling import COMPILING, NOTICE
 
 Counter = Callable[[int, int], None]  # gets how many are done, and of how many
+_KERNELS_PER_LINE = 5
 
 
-class _CompileNotice(event.Listener):
-    given = False
+def compile_notice(show: Callable[[str], None] | None = None) -> AbstractContextManager[None]:
+    """A context in which compiling is announced, and its progress goes to `show` or else to a few lines."""
+    begun = count()
 
-    def on_start(self, _: event.Event) -> None:
-        if not self.given:
-            self.given = True
-            note("Compiling for this machine. Only the first run of each kind has to wait for this.")
+    def tell() -> None:
+        if not (earlier := next(begun)):
+            note(NOTICE)
+        if show:
+            show(f"Compiling kernel {earlier + 1}")
+        elif earlier and not earlier % _KERNELS_PER_LINE:
+            note(f"Compiling kernel {earlier + 1}.")
 
-    def on_end(self, _: event.Event) -> None:
-        pass
-
-
-def compile_notice() -> Any:
-    """A context in which the first compilation is announced. Loading cached code is none."""
-    return event.install_listener("numba:compile", _CompileNotice())
+    return COMPILING.watched(tell)
 
 
 def by_tenths(things: str) -> Counter:
@@ -52,7 +51,7 @@ def search_progress() -> Iterator[tuple[list[Callable[[Mapping[str, Any]], None]
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
     columns = SpinnerColumn(finished_text="✓"), TimeElapsedColumn(), TextColumn("{task.description}")
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as display, compile_notice():
+    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as display:
         task = display.add_task("Reading the table and starting the search", total=1)
 
         def show(row: Mapping[str, Any]) -> None:
@@ -60,11 +59,12 @@ def search_progress() -> Iterator[tuple[list[Callable[[Mapping[str, Any]], None]
                 task, description=f"Generation {row['generation']:,}, best score {row['best']:,.2f}"
             )
 
-        def count(done: int, total: int) -> None:
+        def count_runs(done: int, total: int) -> None:
             display.update(task, description=f"{done:,} of {total:,} bootstrap runs are done")
 
         try:
-            yield [show], count
+            with compile_notice(lambda text: display.update(task, description=text)):
+                yield [show], count_runs
         except BaseException:
             display.remove_task(task)
             raise

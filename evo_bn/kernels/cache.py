@@ -8,6 +8,7 @@ import os
 import pickle
 import re
 import sys
+import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache
@@ -42,13 +43,18 @@ class KernelCache(NullCache):
         self._folder = _root() / source_key(Path(function.__code__.co_filename))
         self._unfinished: list[ExitStack] = []
 
+    def is_wanted(self, sig: Any, target_context: Any) -> bool:
+        """Whether compiling would add to the cache: not if the kernel is there, or in another's hands."""
+        with ExitStack() as work:
+            return _take_turn(path := self._path(sig, target_context), work, 0) and _intact(path) is None
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """After None, Numba compiles the kernel. Other processes that need it wait until that has ended."""
         path = self._path(sig, target_context)
         if (body := _intact(path)) is None:
             with ExitStack() as work:
                 work.enter_context(COMPILING.kernel())
-                _wait_for_turn(path, work)
+                _take_turn(path, work, _LONGEST_WAIT)  # If that fails, it is merely compiled twice.
                 if (body := _intact(path)) is None:
                     self._unfinished.append(work.pop_all())
                     return None
@@ -96,11 +102,13 @@ def _intact(path: Path) -> bytes | None:
     return body if hashlib.sha256(body).digest() == checksum else None
 
 
-def _wait_for_turn(path: Path, work: ExitStack) -> None:
-    """Without a lock, as in a read-only folder or after a long wait, the kernel is merely compiled twice."""
-    with suppress(OSError, NotImplementedError):
+def _take_turn(path: Path, work: ExitStack, patience: float) -> bool:
+    try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        work.enter_context(locked(path.with_name(f"{path.name}.lock"), _LONGEST_WAIT))
+        work.enter_context(locked(path.with_name(f"{path.name}.lock"), patience))
+    except (OSError, NotImplementedError):
+        return False
+    return True
 
 
 @cache
@@ -133,6 +141,17 @@ def _file_of(module: str) -> Path | None:
 @cache
 def _source(file: Path) -> str:
     return file.read_text(encoding="utf-8")
+
+
+def writable_root() -> Path:
+    try:
+        (root := _root()).mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=root).close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {root}: {error.strerror}. Set NUMBA_CACHE_DIR to a folder of yours."
+        ) from None
+    return root
 
 
 def _root() -> Path:

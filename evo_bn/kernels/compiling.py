@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-Watcher = Callable[[int], None]  # gets the number of kernels that this process has begun to compile
+Watcher = Callable[[], None]  # hears when the work on a kernel begins
+NOTICE = "Compiling for this machine. Only the first run of each kind has to wait for this."
 
 
 class _Compiling:
@@ -13,16 +14,15 @@ class _Compiling:
 
     def __init__(self) -> None:
         self.watchers: list[Watcher] = []
-        self._kernels = 0
         self._spans: list[tuple[float, float]] = []  # by the wall clock
-        self._state: tuple[float, float | None] = 0.0, None  # the seconds in those, and the start of an open one
+        # The seconds in those, and the start of the open one, as one value for other threads to read.
+        self._state: tuple[float, float | None] = 0.0, None
 
     @contextmanager
     def kernel(self) -> Iterator[None]:
         """The work on one kernel, which may include that on the kernels it calls."""
-        self._kernels += 1
         for watcher in self.watchers:
-            watcher(self._kernels)
+            watcher()
         spent, since = self._state
         if since is not None:
             yield

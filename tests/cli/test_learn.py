@@ -15,6 +15,7 @@ from evo_bn.cli.configuring import gather
 from evo_bn.cli.progress import compile_notice, search_progress
 from evo_bn.data.prepare.settings import Preparation
 from evo_bn.files import atomic
+from evo_bn.kernels.compiling import COMPILING, NOTICE
 from evo_bn.search.settings import Run
 
 LEARN = "learn asia.csv --out out --algorithm hc"
@@ -32,7 +33,7 @@ def test_learn_writes_six_files_and_a_summary(run):
 
 def test_demo_compares_with_the_truth(run):
     assert "Hamming distance" in run("demo --algorithm hc --rows 500 --out out").out
-    assert "edge missing" in Path("out/report.html").read_text()
+    assert "edge deleted" in Path("out/report.html").read_text()
 
 
 def test_every_flag_is_a_setting():
@@ -173,14 +174,12 @@ def test_the_display_completes_on_a_terminal(capsys, monkeypatch):
     assert "Generation 3, best score -1,234.50" in last
 
 
-def test_compiling_is_announced_once(capsys):
-    import numba
-
-    if numba.config.DISABLE_JIT:
-        pytest.skip("nothing is compiled with the JIT off")
+def test_compiling_is_announced_once_and_then_counted(capsys):
     with compile_notice():
-        assert numba.njit(lambda: 1)() + numba.njit(lambda: 2)() == 3
-    assert capsys.readouterr().err.count("Compiling") == 1
+        for _ in range(7):
+            with COMPILING.kernel():
+                pass
+    assert capsys.readouterr().err.splitlines() == [NOTICE, "Compiling kernel 6."]
 
 
 def test_help_imports_nothing_heavy():
