@@ -23,10 +23,11 @@ import evo_bn
 from evo_bn.kernels import jit
 
 Signature = tuple[str, str, tuple[Any, ...]]  # a kernel's module, its name, and its arguments' types
-EVERYTHING = [
+EVERYTHING: list[dict[str, Any]] = [
     {"numbers": True, "gaps": True, "infers": True},
     *({"algorithm": name} for name in ("memetic", "ep", "hc", "tabu", "ges", "rpdag", "pc", "exact")),
 ]
+_BRIEF: dict[str, Any] = {"memetic": {"escapes": ["reorder"]}, "ep": {"population": 4, "generations": 2}}
 _ROWS, _LOCAL_SCORES = 40, 4000
 
 
@@ -43,13 +44,10 @@ def rehearse(
         table["c"] = row % 2 + np.sin(row)
     if gaps:
         table.loc[0, "b"] = None
-    brief = {"memetic": {"escapes": ["reorder"]}, "ep": {"population": 4, "generations": 2}}.get(
-        algorithm, {}
-    )
     settings: dict[str, Any] = {"score": score, "max_local_scores": _LOCAL_SCORES, "jobs": 1}
-    result = evo_bn.learn(table, algorithm={"name": algorithm, **brief}, **settings)
+    result = evo_bn.learn(table, algorithm={"name": algorithm, **_BRIEF.get(algorithm, {})}, **settings)
     if infers:
-        result.network.impute(table.mask(np.eye(*table.shape, dtype=bool)))
+        result.network.impute(table.mask(np.eye(*table.shape) > 0))
 
 
 class _Recorder:
@@ -88,7 +86,12 @@ def scout(plan: list[dict[str, Any]]) -> list[Signature]:
     jit.kernel = recorder = _Recorder()  # type: ignore[assignment]
     primitives: Any = import_module("evo_bn.kernels.primitives")
     address_of = primitives.address_of
-    primitives.address_of = lambda kernel, *given: recorder.note(kernel, given) or address_of(kernel, *given)
+
+    def noted_address_of(kernel: Any, *arguments: Any) -> int:
+        recorder.note(kernel, arguments)
+        return address_of(kernel, *arguments)
+
+    primitives.address_of = noted_address_of
     with np.errstate(all="ignore"):  # Hashes overflow on purpose.
         for search in plan:
             rehearse(**search)
