@@ -129,8 +129,8 @@ def read_checkpoint(folder: str | os.PathLike[str]) -> dict[str, Any]:
 
 
 def _from_format_1(run: dict[str, Any]) -> dict[str, Any]:
-    """Numbers were binned, and no states had an order."""
-    return run | {"preparation": run["preparation"] | {"discrete": True}}
+    """Numbers were binned, no states had an order, and no rows a group."""
+    return run | {"preparation": run["preparation"] | {"discrete": True, "group": False}}
 
 
 def fingerprint(dataset: Dataset) -> str:
