@@ -2,7 +2,7 @@
 
 const whole = { x: size[0] / 2, y: size[1] / 2, width: size[0], height: size[1] };
 const places = boxes.map((box) => {
-  const { x, y, width, height } = box.getBBox();
+  const [x, y, width, height] = ["x", "y", "width", "height"].map((side) => box.querySelector("rect")[side].baseVal.value);
   return { x: x + width / 2, y: y + height / 2, width, height };
 });
 // Scales are screen pixels per unit of the drawing.
@@ -22,6 +22,7 @@ const pointIn = (drawing, { clientX, clientY }) =>
 
 // The view stops near the graph's border, so that no gesture can lose the graph.
 function look({ x, y }, scale = view.scale) {
+  if (!svg.clientWidth || !svg.clientHeight) return; // Hidden, so there is no scale.
   view.scale = clamp(scale, scaleToFit(whole) / 2, 6);
   view.width = svg.clientWidth / view.scale;
   view.height = svg.clientHeight / view.scale;
@@ -142,6 +143,6 @@ if (view.scale < LEGIBLE) {
 // A wide table in the panel narrows the graph, as turning a phone does. What was all in view stays so.
 new ResizeObserver(() => {
   if (Math.abs(view.width * view.scale - svg.clientWidth) + Math.abs(view.height * view.scale - svg.clientHeight) < 1) return;
-  if (sees(whole)) frame(whole);
+  if (!view.width || sees(whole)) frame(whole);
   else look(view);
 }).observe(byId("graph"));
