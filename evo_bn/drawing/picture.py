@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from evo_bn.drawing.layout import Pair, lay_out
 from evo_bn.drawing.legend import legend_of
-from evo_bn.drawing.shapes import Box, Line, Picture
+from evo_bn.drawing.shapes import Box, Line, Picture, with_marks_apart
 from evo_bn.drawing.text import LINE_HEIGHT, width_of, wrapped
 from evo_bn.errors import InputError
 from evo_bn.graph.cpdag import Cpdag
@@ -89,7 +89,9 @@ def picture_of(graph: Annotated, reference: Cpdag | None = None, threshold: floa
     ]
     width_means = "information, up to 1 bit" if graph.strengths is None else "bootstrap strength, up to 1"
     boxes = list(map(Box, names.names, labels, texts, layout.centres, sizes))
-    return Picture(layout.size, boxes, lines, legend_of(lines, reference is not None, width_means))
+    return Picture(
+        layout.size, boxes, with_marks_apart(lines), legend_of(lines, reference is not None, width_means)
+    )
 
 
 def _at_least(graph: Annotated, threshold: float) -> Cpdag:

@@ -1,7 +1,9 @@
 """The boxes and lines of a picture, with their styles, ready for SVG or matplotlib."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
+
+import numpy as np
 
 from evo_bn.drawing.layout import Pair, Point, Route
 
@@ -41,6 +43,7 @@ class Line(NamedTuple):
     weight: float | None  # from 0 to 1
     route: Route
     sign: str = ""
+    along: float = 0.5  # how far along the curve the mark is
 
     @property
     def style(self) -> Style:
@@ -64,11 +67,23 @@ class Line(NamedTuple):
         return [tip, base + wing, base - wing]
 
     @property
-    def middle(self) -> Point:
-        """Where the mark goes: the joint or the middle of the piece that is halfway along the curve."""
-        first, odd = divmod(len(self.route.curve) // 3, 2)
-        a, b, c, d = self.route.curve[3 * first : 3 * first + 4]
-        return (a + 3 * b + 3 * c + d) / 8 if odd else a
+    def spot(self) -> Point:
+        """Where the mark goes."""
+        piece, t = divmod(len(self.route.curve) // 3 * self.along, 1)
+        a, b, c, d = self.route.curve[3 * int(piece) :][:4]
+        return (1 - t) ** 3 * a + 3 * t * (1 - t) * ((1 - t) * b + t * c) + t**3 * d
+
+
+def with_marks_apart(lines: Iterable[Line]) -> list[Line]:
+    """Each mark slides along its curve, if that keeps it from covering an earlier one."""
+    placed, taken = [], np.empty(0, complex)
+    for line in lines:
+        if line.mark:
+            options = (line._replace(along=along) for along in (0.5, 0.35, 0.65, 0.2, 0.8))
+            line = next((own for own in options if (abs(taken - own.spot) > 2.2 * MARK_RADIUS).all()), line)
+            taken = np.append(taken, line.spot)
+        placed.append(line)
+    return placed
 
 
 class Key(NamedTuple):

@@ -34,13 +34,13 @@ def to_svg(picture: Picture) -> str:
 
 def strokes(line: Line) -> str:
     """The curve, then any arrowhead and mark."""
-    (colour, dashes, _), curve, middle = line.style, line.route.curve, line.middle
+    (colour, dashes, _), curve, spot = line.style, line.route.curve, line.spot
     dashed = f' stroke-dasharray="{" ".join(map(str, dashes))}"' if dashes else ""
     head = f'<polygon points="{_points(line.head)}" fill="{colour}"/>' if line.head else ""
     mark = line.mark and (
-        f'<circle cx="{middle.real:.1f}" cy="{middle.imag:.1f}" r="{MARK_RADIUS}" '
+        f'<circle cx="{spot.real:.1f}" cy="{spot.imag:.1f}" r="{MARK_RADIUS}" '
         f'fill="#fff" stroke="{colour}"/>'
-        f'<text x="{middle.real:.1f}" y="{middle.imag + 3.5:.1f}" font-size="10" font-weight="bold" '
+        f'<text x="{spot.real:.1f}" y="{spot.imag + 3.5:.1f}" font-size="10" font-weight="bold" '
         f'fill="{INK}">{line.mark}</text>'
     )
     return (

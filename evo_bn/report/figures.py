@@ -100,7 +100,7 @@ def _draw_line(axes: Axes, line: Line, scale: float) -> None:
     if line.head:
         axes.add_artist(Polygon([(point.real, point.imag) for point in line.head], color=colour, lw=0))
     if line.mark:
-        x, y = line.middle.real, line.middle.imag
+        x, y = line.spot.real, line.spot.imag
         axes.add_artist(Circle((x, y), MARK_RADIUS, facecolor="white", edgecolor=colour, lw=scale, zorder=2))
         axes.text(
             x, y, line.mark, size=8 * scale, weight="bold", color=INK, ha="center", va="center_baseline"

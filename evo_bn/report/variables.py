@@ -4,7 +4,8 @@ import math
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
 
 from evo_bn.network.network import Network
 
@@ -21,6 +22,9 @@ def describe(network: Network, variable: int) -> dict[str, Any]:
         "numeric": numeric,
         "dates": network.recipe.rules[variable].reads == "dates",
     }
+    if numeric:
+        scale = network.scales[variable]
+        node["quantiles"] = _rounded(scale.snapped(scale.numbers(ndtri([0.1, 0.5, 0.9]))))
     if not network.scales.keys().isdisjoint(network.family(variable)):
         node["curves"] = [_curves(network, parent, variable) for parent in parents]
     affordable = variable not in network.regressions or network.table_cells(variable) <= _MOST_DERIVED_CELLS
@@ -55,9 +59,9 @@ def _curves(network: Network, parent: int, child: int) -> dict[str, Any]:
     }
 
 
-def _rounded(values: pd.Series | pd.Index) -> list[float]:
+def _rounded(values: ArrayLike) -> list[float]:
     """As finely as a picture shows. Dates become seconds."""
-    numbers = values.to_numpy()
+    numbers = np.asarray(values)
     numbers = (numbers.astype("datetime64[s]") if numbers.dtype.kind == "M" else numbers).astype(float)
     digits = 3 - math.floor(math.log10(np.ptp(numbers) or abs(numbers[0]) or 1))
     return [round(number, digits) for number in numbers.tolist()]

@@ -211,6 +211,8 @@ def test_a_saved_result_shows_numbers_against_their_parents(visit, mixed, mixed_
     heights = [-float(point.split(",")[1]) for point in line]
     assert heights == sorted(set(heights)) and len(band) == 2 * len(line)
     assert page.locator("#details .dot").count() == 3 and page.locator("b").count() == 0
+    shown = list(map(float, re.findall(r"\d+\.\d+", page.inner_text("#spread"))))
+    assert shown == pytest.approx(mixed_table["relief"].quantile([0.5, 0.1, 0.9]).tolist(), rel=0.03)
     assert choose("seen") and "2024-" in page.text_content("#details .chart")
 
     assert choose("cured") == ["Chance that cured is yes, by dose"]

@@ -3,7 +3,7 @@ import math
 import random
 from collections import Counter
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 from xml.etree import ElementTree
 
 import numpy as np
@@ -154,6 +154,12 @@ def test_edges_carry_their_signs(mixed):
     assert signs(mixed.network) == {frozenset(arc): sign for arc, sign in expected.items()}
     texts = [text.get_text() for text in evo_bn.plot_graph(mixed).axes[0].texts]
     assert sorted(text for text in texts if len(text) == 1) == sorted(expected.values())
+
+
+def test_marks_at_a_crossing_stay_apart():
+    arcs = tuple(product("ab", "cd"))
+    graph = Annotated(Cpdag(tuple("abcd"), arcs, ()), signs=dict.fromkeys(map(frozenset, arcs), "+"))
+    assert min(abs(a.spot - b.spot) for a, b in combinations(picture_of(graph).lines, 2)) > 12
 
 
 def test_a_notebook_gets_well_formed_svg(hostile):

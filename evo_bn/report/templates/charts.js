@@ -4,7 +4,7 @@
 function scaleOf(axis, values, start, end) {
   const all = axis.states ? [-0.5, axis.states.length - 0.5] : [...values, ...(axis.span ?? [])];
   const [least, most] = [Math.min(...all), Math.max(...all)];
-  const room = axis.states ? 0 : Math.max((most - least) * 0.04, Math.abs(most) * 1e-9) || 1;
+  const room = axis.states ? 0 : (most - least) * 0.04 || Math.abs(most) / 100 || 1;
   const [low, high] = [least - room, most + room];
   const place = (value) => start + ((value - low) / (high - low)) * (end - start);
   const ticks = axis.states?.map((state, at) => [at, state]) ?? (axis.dates ? dateTicks : numberTicks)(low, high, axis.whole);
@@ -21,8 +21,13 @@ function numberTicks(low, high, whole) {
     .map((value) => [value, value.toLocaleString("en", format)]);
 }
 
-const dateTicks = (low, high) => [0.15, 0.5, 0.85].map((share) => low + share * (high - low)).map((seconds) =>
-  [seconds, new Date(seconds * 1000).toISOString().slice(...(high - low > 3 * 86400 ? [0, 10] : [5, 16])).replace("T", " ")]);
+const dateText = (seconds, clock) => new Date(seconds * 1000).toISOString().slice(0, clock ? 16 : 10).replace("T", " ");
+
+function dateTicks(low, high) {
+  const clock = high - low < 3 * 86400;
+  const shares = clock ? [0.25, 0.75] : [0.15, 0.5, 0.85];
+  return shares.map((share) => low + share * (high - low)).map((seconds) => [seconds, dateText(seconds, clock)]);
+}
 
 // A series has `x` and `y`, and perhaps a `name`, and a range from `low` to `high`.
 function chart({ title, x: across, y: up, series }, width, height) {
@@ -60,6 +65,13 @@ function marks(own, x, y, colour, apart) {
   }
   const line = shape("polyline", { ...pen, points: middle.join(" ") }, shape("title", {}, own.name ?? "mean"));
   return [line, shape("polygon", { fill: colour, points: [...low, ...high.reverse()].join(" ") })];
+}
+
+function spread({ quantiles, dates }) {
+  if (!quantiles) return [];
+  const clock = quantiles[2] - quantiles[0] < 3 * 86400;
+  const [low, median, high] = quantiles.map((value) => (dates ? dateText(value, clock) : String(value)));
+  return [element("p", { id: "spread" }, `Median ${median}. The middle 80% lie from ${low} to ${high}.`)];
 }
 
 // All pictures of a variable share one vertical axis, so that its parents can be compared.

@@ -10,6 +10,8 @@ function blanketOf(node, own) {
   return { members, within };
 }
 
+const OPEN_DIRECTION = "Some of its edges have no settled direction. Below, each is taken one way round.";
+
 // -1 chooses none.
 function choose(node) {
   const touching = edges.filter((edge) => edge.ends.includes(node));
@@ -27,10 +29,13 @@ function choose(node) {
   byId("found").textContent = "";
   byId("details").replaceChildren();
   if (!some) return;
+  const open = touching.some((edge) => edge.kind === "link" || edge.kind === "disputed");
   byId("details").append(
     element("h2", {}, nodes[node].name),
+    ...spread(nodes[node]),
     element("h3", {}, "Markov blanket"),
     element("div", { id: "blanket", className: "chips" }, ...(members.size ? [...members].map(nameButton) : ["Empty."])),
+    element("p", { className: "quiet" }, open && nodes[node].parents ? OPEN_DIRECTION : ""),
     ...pictures(nodes[node]),
     ...probabilities(nodes[node]),
     element("h3", {}, "Edges"),

@@ -31,11 +31,11 @@ function edgeTable(chosen) {
   const sorted = [...chosen].sort((a, b) =>
     differs(b) - differs(a) || larger(a, b, "strength") || larger(a, b, "bits"));
   const rows = sorted.map((edge) => [
-    nameButton(edge.ends[0]), arrow(edge), nameButton(edge.ends[1]), verdict(edge),
-    ...(signed ? [edge.sign] : []), ...measures.map((measure) => figure(edge, measure)),
+    nameButton(edge.ends[0]), arrow(edge), nameButton(edge.ends[1]),
+    ...(signed ? [edge.sign] : []), ...measures.map((measure) => figure(edge, measure)), verdict(edge),
   ]);
-  const headings = ["From", "", "To", "", ...(signed ? ["Sign"] : []), ...measures.map((measure) => MEASURES[measure])];
-  return table(headings, rows, 4);
+  const headings = ["From", "", "To", ...(signed ? ["Sign"] : []), ...measures.map((measure) => MEASURES[measure]), ""];
+  return table(headings, rows, 3);
 }
 
 function parentStates(node, row) {
