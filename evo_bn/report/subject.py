@@ -27,15 +27,16 @@ class Subject:
 
     @classmethod
     def of(cls, shown: Shown, labels: Mapping[Any, object] | None = None) -> Self:
-        graph, network, result, notes = _graph(shown), None, None, []
-        if isinstance(shown, Network):
-            network = shown
-        elif isinstance(shown, Result):
-            result, (network, notes) = shown, storable_network(shown)
-            notes = list(dict.fromkeys([*shown.notes, *notes]))
-        if network:
-            graph = replace(graph, bits=information(network), signs=signs(network))
-        return cls(replace(graph, labels=dict(labels or {})), network, result, notes)
+        graph = replace(_graph(shown), labels=dict(labels or {}))
+        if isinstance(shown, Result):
+            network, notes = storable_network(shown)
+            return cls(_measured(graph, network), network, shown, list(dict.fromkeys([*shown.notes, *notes])))
+        network = shown if isinstance(shown, Network) else None
+        return cls(_measured(graph, network), network)
+
+
+def _measured(graph: Annotated, network: Network | None) -> Annotated:
+    return graph if network is None else replace(graph, bits=information(network), signs=signs(network))
 
 
 def reference_class(reference: "Shown | None") -> Cpdag | None:
