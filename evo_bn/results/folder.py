@@ -21,7 +21,6 @@ FILES = (
     *("dag.csv", "cpdag.csv", "history.csv", "strengths.csv", "averaged.csv", "network.bif"),
     *(REPORT, record.FILE_NAME),
 )
-_MOST_NOTES = 2
 MAX_STORED_CELLS = 2**23  # keeps result.json within the size that the network reader accepts
 
 
@@ -87,19 +86,11 @@ def _write(result: Findings, folder: Path) -> list[str]:
     if why := _too_large(network, range(len(network.names))):
         return [f"network.bif is left out. {why}"]
     try:
-        return [f"network.bif: {note}" for note in _first_few(network.save(folder / "network.bif"))]
+        return [f"network.bif: {note}" for note in network.save(folder / "network.bif")]
     except InputError as error:
         if isinstance(error.__cause__, OSError):
             raise
         return [f"network.bif is left out. {str(error).replace(f'{folder}{os.sep}', '')}"]
-
-
-def _first_few(notes: Sequence[str]) -> Sequence[str]:
-    """Every binned column has its states renamed, which would bury the notes on the data."""
-    if len(notes) <= _MOST_NOTES + 1:
-        return notes
-    more = len(notes) - _MOST_NOTES
-    return [*notes[:_MOST_NOTES], f"{more:,} more changes of this kind. The file's legend has them all."]
 
 
 def storable_network(result: Findings) -> tuple[Network | None, list[str]]:

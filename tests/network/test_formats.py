@@ -131,7 +131,9 @@ def test_we_load_what_pgmpy_and_pyagrum_write(tmp_path, ending):
 
 def test_renaming_is_reported(tmp_path):
     assert Network.load("asia").save(tmp_path / "asia.bif") == []
-    assert "'<5' as lt_5" in " ".join(Network.load("child").save(tmp_path / "child.bif"))
+    assert "6 variables for this format, such as 'Asy/Patch' as Asy_Patch" in " ".join(
+        Network.load("child").save(tmp_path / "child.bif")
+    )
     assert Network.load("child").save(tmp_path / "child.xmlbif") == []
     assert "pyAgrum" in Network.load("asia").save(tmp_path / "asia.xdsl")[0]
     assert "second state" in Network("a", ["x"], [[]], [[1]]).save(tmp_path / "constant.bif")[0]

@@ -160,8 +160,8 @@ def test_a_full_disk_leaves_the_earlier_result(awkward, tmp_path, monkeypatch):
     assert contents(tmp_path) == before
 
 
-def test_the_notes_on_renamed_states_stay_few(tmp_path):
+def test_the_renamed_states_take_one_line(tmp_path):
     dataset = Dataset.from_codes(list("abcdefghij"), [["<=1", ">1"]] * 10, [[0, 1]] * 10)
     notes = result_for(dataset, []).save(tmp_path)
-    assert len(notes) == 3 and "8 more" in notes[-1]
+    assert len(notes) == 1 and "the states of 10 variables for this format, such as '<=1' as le_1" in notes[0]
     assert Network.load(tmp_path / "network.bif").states == dataset.states

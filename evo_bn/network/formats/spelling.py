@@ -12,7 +12,7 @@ from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
 from evo_bn.data.dataset import Recipe
-from evo_bn.data.labels import listed
+from evo_bn.data.labels import counted, listed
 from evo_bn.errors import InputError
 from evo_bn.network.formats.draft import Draft
 from evo_bn.network.formats.padding import pad, unpad
@@ -43,9 +43,7 @@ def spell(network: Model, alphabet: Alphabet) -> Draft:
     names = _spellings(network.names, alphabet.name, alphabet.ignores_case)
     draft = Draft()
     legend: dict[str, Any] = {"names": _changed(names, network.names), "states": {}}
-    # A file of the graph alone is never loaded again, so its note lists every name.
-    if renamed := _renamed(names, network.names, 4 if alphabet.state else len(names)):
-        draft.notes.append(f"Renamed variables for this format: {renamed}.")
+    changes = [_renamed(names, network.names)]  # then those of the states of each variable
     for variable, name in enumerate(names):
         draft.parents[name] = [names[parent] for parent in network.parents[variable]]
         if alphabet.state:
@@ -55,10 +53,9 @@ def spell(network: Model, alphabet: Alphabet) -> Draft:
             if tuple(states) == labels:
                 continue
             legend["states"][name] = _changed(states, labels)
-            if renamed := _renamed(states, labels):
-                draft.notes.append(
-                    f"Renamed states of {network.names[variable]!r} for this format: {renamed}."
-                )
+            changes.append(_renamed(states, labels))
+    if any(changes):
+        draft.notes.append(_summary(changes[0], [own for own in changes[1:] if own], alphabet))
     if alphabet.needs_two_states and (padded := pad(draft)):
         legend["padded"] = padded
         draft.notes.append(
@@ -145,6 +142,15 @@ def _changed(spellings: Sequence[str], labels: Sequence[Hashable]) -> dict[str, 
     return {spelling: label for spelling, label in zip(spellings, labels, strict=True) if spelling != label}
 
 
-def _renamed(spellings: Sequence[str], labels: Sequence[Hashable], most: int = 4) -> str:
-    pairs = [f"{label!r} as {new}" for new, label in _changed(spellings, labels).items() if new != str(label)]
-    return ", ".join(pairs[:most]) + (f" and {len(pairs) - most} more" if len(pairs) > most else "")
+def _renamed(spellings: Sequence[str], labels: Sequence[Hashable]) -> list[str]:
+    return [f"{label!r} as {new}" for new, label in _changed(spellings, labels).items() if new != str(label)]
+
+
+def _summary(names: list[str], states: list[list[str]], alphabet: Alphabet) -> str:
+    """One line, since every binned column has its states renamed."""
+    if not alphabet.state:  # A file of the graph alone is never loaded again.
+        return f"Renamed variables for this format: {', '.join(names)}."
+    parts = [counted(len(names), "variable")] * bool(names)
+    parts += [f"the states of {counted(len(states), 'variable')}"] * bool(states)
+    examples = " and ".join(own[0] for own in (names, *states[:1]) if own)
+    return f"Renamed {' and '.join(parts)} for this format, such as {examples}. Its legend has the originals."
