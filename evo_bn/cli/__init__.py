@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from evo_bn import __version__
-from evo_bn.cli import catalogue, compiling, graphs, learning, networks, questions, study, validating
+from evo_bn.cli import catalogue, compiling, example, graphs, learning, networks, questions, study, validating
 from evo_bn.cli.console import note
 from evo_bn.errors import InputError
 
@@ -22,6 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 app.command()(learning.demo)
+app.command()(example.example)
 app.command()(learning.learn)
 app.command()(learning.resume)
 app.command()(validating.validate)

@@ -181,14 +181,14 @@ def _invite_to_resume(result: "Result", out: Path) -> None:
 def _write(
     result: "Result", out: Path, overwrite: bool, title: str, reference: "Cpdag | None" = None
 ) -> None:
-    from evo_bn.results.folder import REPORT, held_files
+    from evo_bn.results.folder import GRAPH, REPORT, held_files
 
     if not overwrite and (held := held_files(out)):
         taken, out = out, next(path for n in count(2) if not (path := Path(f"{out.resolve()}-{n}")).exists())
         note(f"During this run, something else wrote {', '.join(held)} to {taken}.")
     note(*result.save(out, overwrite))
     try:
-        evo_bn.write_report(result, out / REPORT, reference, title)
+        evo_bn.write_report(result, out / REPORT, reference, title, svg=out / GRAPH)
     except InputError as error:
         raise InputError(f"{error} The other results in {out} are complete.") from None
     note(f"Wrote the results to {out}. Open {out / REPORT} in a browser.")

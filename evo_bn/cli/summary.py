@@ -2,6 +2,7 @@
 
 from evo_bn.cli.console import aligned
 from evo_bn.data.labels import counted, listed
+from evo_bn.drawing.picture import Annotated
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.graph.distance import Distance
 from evo_bn.graph.encoding import Arc
@@ -25,10 +26,16 @@ def list_edges(result: Result) -> list[str]:
     edges = sorted(cpdag.arcs + cpdag.links, key=lambda edge: [str(name).casefold() for name in edge])
     rows = [_edge(cpdag, edge) for edge in edges[:_MOST_EDGES]]
     if (strengths := result.edge_strengths) is not None:
-        rows = [(*row, f"strength {strengths.get(frozenset(row[::2]), 0):.2f}") for row in rows]
+        disputed = Annotated(cpdag, strength_rows=result.strength_rows).disputed
+        rows = [
+            (a, "-?" if (a, b) in disputed else way, b, f"strength {strengths.get(frozenset((a, b)), 0):.2f}")
+            for a, way, b in rows
+        ]
     lines = aligned(rows, "  ")
     if len(edges) > _MOST_EDGES:
         lines.append(f"  ... and {len(edges) - _MOST_EDGES:,} more in cpdag.csv")
+    if any(row[1] == "-?" for row in rows):
+        lines.append("-? is an arc that most bootstrap runs reverse.")
     joined = {name for edge in edges for name in edge}
     if alone := [name for name in result.nodes if name not in joined]:
         lines.append(f"Joined to nothing: {listed(alone, 10)}.")

@@ -15,11 +15,11 @@ from evo_bn.network.network import Network
 from evo_bn.results import record
 from evo_bn.results.findings import Findings
 
-REPORT = "report.html"
+REPORT, GRAPH = "report.html", "graph.svg"
 # The record moves in last, so a folder that has it has the rest.
 FILES = (
     *("dag.csv", "cpdag.csv", "history.csv", "strengths.csv", "averaged.csv", "network.bif"),
-    *(REPORT, record.FILE_NAME),
+    *(REPORT, GRAPH, record.FILE_NAME),
 )
 MAX_STORED_CELLS = 2**23  # keeps result.json within the size that the network reader accepts
 

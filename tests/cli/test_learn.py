@@ -21,10 +21,10 @@ from evo_bn.search.settings import Run
 LEARN = "learn asia.csv --out out --algorithm hc"
 
 
-def test_learn_writes_six_files_and_a_summary(run):
+def test_learn_writes_its_files_and_a_summary(run):
     shown = run(LEARN)
     written = {"result.json", "dag.csv", "cpdag.csv", "history.csv", "network.bif", "report.html"}
-    assert {path.name for path in Path("out").iterdir()} == written
+    assert {path.name for path in Path("out").iterdir()} == written | {"graph.svg"}
     expected = evo_bn.learn("asia.csv", algorithm="hc")
     assert Result.load("out").arcs == expected.arcs
     assert f"{expected.score:,.2f}" in shown.out and "The search stopped because" in shown.out

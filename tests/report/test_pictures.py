@@ -14,6 +14,7 @@ from matplotlib.patches import PathPatch
 
 import evo_bn
 from evo_bn import Cpdag, Network
+from evo_bn.cli.summary import list_edges
 from evo_bn.drawing import layout
 from evo_bn.drawing.picture import Annotated, picture_of
 from evo_bn.report.charts import operator_charts
@@ -84,6 +85,7 @@ def test_a_direction_that_most_runs_reverse_gets_no_arrowhead(resampled):
     assert heads["edge arc"] and not heads["edge disputed"]
     assert [group.get("class") for group in groups].count("edge disputed") == 1
     assert "most bootstrap runs reverse it" in drawing
+    assert [line.split()[-1] for line in list_edges(resampled) if "-?" in line] == ["0.90", "reverse."]
 
 
 def test_plot_graph_takes_labels_a_threshold_and_an_axis(resampled):
