@@ -128,7 +128,7 @@ class Decision:
         text = self.column.text.filter(self.filled)
         if matches(text, _TIME_OF_DAY).mean() > 0.8:
             return "times of day are text; to use them, give the times as numbers (override: keep)"
-        if matches(text, r"-?[0-9][0-9.,]* ?[\pL°/²³]{1,7}").mean() > 0.8:
+        if matches(text, r"-?[0-9][0-9.,]* ?[A-Za-zµ°/²³]{1,7}").mean() > 0.8:
             return "its numbers have no unit in common; to use them, give them in one (override: keep)"
         return "it looks like an ID or free text (override: keep)"
 

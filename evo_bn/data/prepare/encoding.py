@@ -99,7 +99,8 @@ def encode_column(
     unseen = per_value == UNSEEN
     codes = column.spread(np.where(unseen, np.int16(rule.pool_state), per_value), rule.empty_state)
     if isinstance(column, Measurements):
-        bins = sum((column.numbers > cut for cut in rule.cuts), np.zeros_like(codes))
+        adjacent = np.ascontiguousarray(column.numbers)
+        bins = sum((adjacent > cut for cut in rule.cuts), np.zeros_like(codes))
         codes = np.where(column.positions, codes, bins)
     numbers = np.empty(0)
     if rule.kind == "numeric":

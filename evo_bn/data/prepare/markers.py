@@ -16,7 +16,7 @@ from evo_bn.data.read.dates import looks_like_dates
 _SIGNS: tuple[str, ...] = (".", "..", "...", "*", "**", "***", "-", "--", "---", "–", "—", ":", "_", r"\N")
 _SIGNS += ("na", "N/a", "n.a.", "N.A.", "null", "Null", *(f".{letter}" for letter in ascii_lowercase))
 _NINES = (99, 999, 9999, 99999, 999999, 9999999, 99.9, 99.99, 999.9, 97, 98, 997, 998, 9997, 9998)
-_CODES = (*_NINES, *(-code for code in (*_NINES, 9, 8, 7, 66, 77, 88, 777, 888)))
+_CODES = {*_NINES, *(-code for code in (*_NINES, 9, 8, 7, 66, 77, 88, 777, 888))}
 _CODE = re.compile("[A-Z]{2,3}")
 _WORDS = re.compile("NO|YES|OK|LOW|MID|MED|BAD|ON|OFF|OLD|NEW|MAN|BOY|RED|POS|NEG|JA|OUI|NON|SI")
 
@@ -71,10 +71,10 @@ def _signs(column: Column) -> dict[str, bool]:
 
 def _codes(column: Column) -> dict[str, bool]:
     """The same for numbers such as -99 and 999, where they lie far from the others."""
-    if not any(end in _CODES for end in column.span):
+    if _CODES.isdisjoint(column.span):
         return {}
     sizes, rows = column.distinct(column.amounts)
-    is_code = np.isin(sizes, _CODES)
+    is_code = np.isin(sizes, list(_CODES))
     if len(rest := sizes[~is_code]) < 2:
         return {}
     low, high, found = rest[0], rest[-1], {}

@@ -13,7 +13,7 @@ from evo_bn.data.read.table import Table
 
 _SEPARATORS = ";|,"
 _MOST_ANSWERS = 100
-_SAMPLE = 1000  # of the distinct cells, to tell answers from other text
+_SAMPLE = 300  # of the distinct cells, to tell answers from other text
 _RARE = 5  # Among many answers, one in fewer rows was written in, and may be a name.
 
 
@@ -49,9 +49,7 @@ def _parts(column: Column) -> list[Part]:
         return []
     cells = column.text.filter(filled)
     sample = cells[:_SAMPLE].tolist()
-    separator = next(
-        (mark for mark in _SEPARATORS if _are_lists([_answers(cell, mark) for cell in sample], mark)), None
-    )
+    separator = next((mark for mark in _SEPARATORS if _are_lists(sample, mark)), None)
     if separator is None:
         return []
     rows: Counter[Label] = Counter()
@@ -66,8 +64,11 @@ def _parts(column: Column) -> list[Part]:
     return [Part(column.name, separator, spellings[key]) for key in sorted(usual, key=state_order)]
 
 
-def _are_lists(cells: list[list[str]], separator: str) -> bool:
+def _are_lists(sample: list[str], separator: str) -> bool:
     """In `Salem, OR` or `Yes, often` each piece has its place, whereas any answer may come first."""
+    if not any(separator in cell for cell in sample):
+        return False
+    cells = [_answers(cell, separator) for cell in sample]
     first = {cell[0] for cell in cells if cell}
     later = Counter(answer for cell in cells for answer in cell[1:])
     if (

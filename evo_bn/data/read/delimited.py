@@ -22,7 +22,8 @@ from evo_bn.errors import InputError
 Head = list[tuple[int, list[str]]]  # rows, each with the number of its first line
 
 _LONG_FILE = 1 << 18  # bytes
-_BLOCKS_AT_ONCE = 4  # Each step costs some calls for every column.
+_BLOCK, _BLOCK_PER_COLUMN = 1 << 20, 1 << 13  # Arrow is fastest on blocks that fit the cache.
+_BLOCKS_AT_ONCE = 16  # Each step costs some calls for every column.
 
 
 def read_delimited(path: Path, settings: Reading, keep_spelling: bool) -> Table:
@@ -33,24 +34,24 @@ def read_delimited(path: Path, settings: Reading, keep_spelling: bool) -> Table:
     check_width(width)
     as_numbers = not keep_spelling and settings.decimal != "," and path.stat().st_size > _LONG_FILE
     try:
-        columns = _parse(file, head, as_numbers)
-    except pa.ArrowInvalid:
-        if not (footer := file.check_rows(top, width)):
-            raise
-        columns = _parse(file, head, as_numbers, footer)
+        columns = _parse(file, head, as_numbers, min(max(_BLOCK, width * _BLOCK_PER_COLUMN), MAX_LINE_BYTES))
+    except pa.ArrowInvalid:  # A row is bad, or in the footer, or longer than a block.
+        columns = _parse(file, head, as_numbers, MAX_LINE_BYTES, file.check_rows(top, width))
     if any_contains(columns, "[\r\n]"):
         file.check_rows(top, width)  # A quote that is never closed would swallow rows.
     lines = tuple(line for line, _ in head)
     return Table(columns, (*file.notes, *title_note(titles)), separator=file.separator, lines=lines)
 
 
-def _parse(file: TextFile, head: Head, as_numbers: bool, excused: int = 0) -> tuple[Column, ...]:
+def _parse(
+    file: TextFile, head: Head, as_numbers: bool, block_bytes: int, excused: int = 0
+) -> tuple[Column, ...]:
     """Stand-ins take the place of the `excused` lines, so that `skip_footer` counts them too."""
     top, width = head[0][0], len(head[0][1])
     first_cells = zip(*(cells for _, cells in head if len(cells) == width), strict=True) if as_numbers else ()
     collectors = {at: found for at, cells in enumerate(first_cells) if (found := Collector.of(cells))}
     texts: dict[int, list[pa.Array]] = {at: [] for at in range(width) if at not in collectors}
-    for block in _blocks(file, top, width, collectors, excused):
+    for block in _blocks(file, top, width, collectors, block_bytes, excused):
         for at, collector in collectors.items():
             collector.add(block.column(at).combine_chunks())
         for at, chunks in texts.items():
@@ -65,7 +66,7 @@ def _parse(file: TextFile, head: Head, as_numbers: bool, excused: int = 0) -> tu
 
 
 def _blocks(
-    file: TextFile, top: int, width: int, streamed: Mapping[int, object], excused: int
+    file: TextFile, top: int, width: int, streamed: Mapping[int, object], block_bytes: int, excused: int
 ) -> Iterator[pa.Table]:
     """The `streamed` columns come as plain text, and the others as dictionaries."""
 
@@ -80,7 +81,7 @@ def _blocks(
     encoding = "utf8" if codecs.lookup(file.encoding).name.startswith("utf-8") else file.encoding
     options = (
         pyarrow.csv.ReadOptions(
-            column_names=names, skip_rows=top - 1, encoding=encoding, block_size=MAX_LINE_BYTES
+            column_names=names, skip_rows=top - 1, encoding=encoding, block_size=block_bytes
         ),
         pyarrow.csv.ParseOptions(
             delimiter=file.separator, newlines_in_values=True, invalid_row_handler=skip_if_empty

@@ -65,6 +65,8 @@ class TextFile:
         unquoted = re.sub('"[^"]*"', "", "".join(islice(self._lines(), HEAD_ROWS))).replace("\r", "\n")
         only_spaces = " " in unquoted.partition("\n")[0] and not set(_SEPARATORS) & set(unquoted)
         candidates = " " if only_spaces else _SEPARATORS
+        if len(present := set(candidates) & set(unquoted)) == 1:
+            return present.pop()  # The sniffer is slow.
         sniffer = csv.Sniffer()
         sniffer.preferred = list(candidates)
         try:

@@ -15,7 +15,7 @@ _CURRENCIES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL"
 _WITH_UNIT = re.compile(
     rf"{_NUMBER}{_GAP}((?:[^\W\d_]|[°/])(?:[^\W\d_]|[/²³.]){{0,11}}[23]?)|({_CURRENCIES}){_GAP}{_NUMBER}"
 )
-_HINT = rf"^[-+−<>≤≥]?[0-9][0-9.,]*{_GAP}[\pL°/]|^(?:{_CURRENCIES})"
+_HINT = rf"^[-+−<>≤≥]?[0-9][0-9.,]*{_GAP}[^ -.0-@]|^(?:{_CURRENCIES})"
 
 
 def without_units(table: Table, known: Mapping[str, str] | None) -> Table:

@@ -47,7 +47,7 @@ def test_the_short_way_equals_the_general_one(kind, settings, frame, tmp_path, m
     frame.to_csv(path := tmp_path / "t.csv", index=False)
     source = frame if kind == "frame" else path
     monkeypatch.setattr(delimited, "_LONG_FILE", 0)
-    monkeypatch.setattr(delimited, "MAX_LINE_BYTES", 1 << 13)
+    monkeypatch.setattr(delimited, "MAX_LINE_BYTES", 1 << 12)
     columns = read_columns(source, Preparation()).columns
     assert sum(isinstance(column, Measurements) for column in columns) >= 6
     short = Dataset.unpacked(source, Preparation(**settings))

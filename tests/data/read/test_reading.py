@@ -121,6 +121,10 @@ def test_the_first_accent_may_come_late(read):
     assert dataset.states[0] == ("café", "plain")
 
 
+def test_a_line_may_be_longer_than_a_block(read):
+    assert read("a,b\nx,1\n" + "y" * (3 << 20) + ",2\n").rows == 2
+
+
 def test_a_long_utf16_file(read):
     for encoding in ("utf-16-le", "utf-16-be"):
         assert read(("\ufeffa,b\n" + "é,x\nu,y\n" * 30_000).encode(encoding)).states[0] == ("u", "é")
