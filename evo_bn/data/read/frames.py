@@ -38,7 +38,7 @@ def parquet_frames(path: Path) -> Iterator[pd.DataFrame]:
         check_width(len(names))
         step = _CELLS_AT_ONCE // max(file.metadata.num_rows, 1) + 1
         for start in range(0, len(names), step):
-            yield file.read(names[start : start + step], use_threads=False).to_pandas(split_blocks=True)
+            yield file.read(names[start : start + step]).to_pandas(split_blocks=True)
 
 
 def _column(name: Hashable, cells: pd.Series) -> Column:
