@@ -117,16 +117,19 @@ def completed_table(run: Run, dataset: Dataset) -> Dataset:
 def _new_search(run: Run, dataset: Dataset, monitor: Monitor) -> Result:
     problem, found = _search(run, dataset, monitor, np.random.default_rng(run.seed))
     names, scorer = problem.names, problem.scorer
+    score, *others = found.fitness or map(scorer.total, (found.dag, *found.runners_up))
     result = Result(
         dataset=problem.dataset,
         arcs=names.arcs(found.dag),
-        score=scorer.total(found.dag),
+        score=score,
         cpdag=Cpdag.from_pdag(names, pattern_of(problem, found)),
         stop_reason=monitor.stop_reason or "finished",
         notes=(*dataset.notes, *found.notes),
         settings={},
         logbook=monitor.logbook,
-        runners_up=[(scorer.total(dag), names.arcs(dag)) for dag in found.runners_up],
+        runners_up=list(zip(others, map(names.arcs, found.runners_up), strict=False)),
+        population=found.population,
+        front_rows=[(fit, names.arcs(dag)) for fit, dag in found.front] or None,
     )
     result.rows = dataset.rows  # a completed table may repeat rows that had counts
     return result

@@ -19,17 +19,12 @@ from evo_bn.scores.registry import SCORES
 from evo_bn.search.algorithm import ALGORITHMS
 from evo_bn.search.callbacks import CALLBACKS
 from evo_bn.search.evolution.evolutionary import Evolutionary
+from evo_bn.search.evolution.parts import CUSTOMISERS, FITNESSES, SURVIVALS
 
-_ALL: tuple[Registry[Any], ...] = (
-    OPERATORS,
-    INITIALISERS,
-    DISTRIBUTIONS,
-    SCORES,
-    CALLBACKS,
-    ALGORITHMS,
-    OWN_MEASURES,
-)
-REGISTRIES = {registry.kind: registry for registry in _ALL}
+_OF_SEARCHES = ALGORITHMS, OPERATORS, INITIALISERS, DISTRIBUTIONS, SURVIVALS, FITNESSES, CUSTOMISERS
+REGISTRIES: dict[str, Registry[Any]] = {
+    one.kind: one for one in (*_OF_SEARCHES, SCORES, CALLBACKS, OWN_MEASURES)
+}
 _OF_THE_LOOP = ("time_limit", "target_score", "max_local_scores", "islands", "checkpoint_interval")
 
 

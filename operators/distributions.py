@@ -20,10 +20,13 @@ State = dict[str, Array]
 
 
 class Distribution(Settings):
+    """How often each operator is drawn. To add one, write `update`; fields are its settings."""
+
     # The share of insertions that try a pair which some survivor has joined before.
     recall: Annotated[float, Field(ge=0, le=0.99)] = 0.0
 
     def begin(self, operators: Sequence[str]) -> State:
+        """The first state: float arrays by name, which checkpoints keep. "weights" [operator] sums to 1."""
         return {"weights": np.full(len(operators), 1 / len(operators))}
 
     def for_children(self, state: State, children: Sequence[Individual], rng: np.random.Generator) -> Array:
@@ -31,7 +34,7 @@ class Distribution(Settings):
         return state["weights"][None].repeat(len(children), axis=0)
 
     def update(self, state: State, children: Sequence[Individual], survived: Array) -> None:
-        """Learn from a generation's evaluated children, each of which names its operator."""
+        """Learn from a generation's evaluated children, each with the index of its `operator`."""
 
 
 class Uniform(Distribution):

@@ -33,6 +33,7 @@ OPERATORS = Registry(
         "orphan": "evo_bn.operators.mutation.regions:Orphan",
         "isolate": "evo_bn.operators.mutation.regions:Isolate",
         "flip": "evo_bn.operators.mutation.regions:Flip",
+        "prune": "evo_bn.operators.mutation.pruning:Prune",
         "order_crossover": "evo_bn.operators.crossover.dags:OrderCrossover",
         "family_exchange": "evo_bn.operators.crossover.dags:FamilyExchange",
         "graft": "evo_bn.operators.crossover.dags:Graft",

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 import numpy as np
+from deap.tools.emo import assignCrowdingDist, sortLogNondominated
 
+from evo_bn.errors import InputError
 from evo_bn.operators.core.individual import Individual, fitness_of
 
 _fitness = attrgetter("fitness.wvalues")
@@ -19,25 +21,52 @@ def tournament(
     return [population[index] for index in winners.tolist()]
 
 
-def keep_best(population: Sequence[Individual], children: Sequence[Individual], k: int) -> list[Individual]:
-    """The best k of all, best first. On a tie, the older one."""
-    return sorted([*population, *children], key=_fitness, reverse=True)[:k]
+def tournament_by_place(
+    population: Sequence[Individual], k: int, *, rng: np.random.Generator
+) -> list[Individual]:
+    """Binary tournaments in a population that survival has left in order, best first."""
+    return [population[index] for index in _below(len(population), (k, 2), rng).min(axis=1).tolist()]
+
+
+def keep_best(
+    population: Sequence[Individual], children: Sequence[Individual], size: int
+) -> list[Individual]:
+    """The best of parents and children, best first. On a tie, the older one."""
+    return sorted([*population, *children], key=_fitness, reverse=True)[:size]
 
 
 def keep_distinct(
-    population: Sequence[Individual], children: Sequence[Individual], k: int
+    population: Sequence[Individual], children: Sequence[Individual], size: int
 ) -> list[Individual]:
-    """The best k distinct scores. On a tie a new child wins, so that the search drifts on plateaus."""
+    """The best distinct scores. On a tie a new child wins, so that the search drifts on plateaus."""
     by_score = {_fitness(individual): individual for individual in population}
     by_score |= {_fitness(child): child for child in children if by_score.get(_fitness(child)) != child}
-    return keep_best(list(by_score.values()), (), k)
+    return keep_best(list(by_score.values()), (), size)
 
 
 def keep_children(
-    population: Sequence[Individual], children: Sequence[Individual], k: int
+    population: Sequence[Individual], children: Sequence[Individual], size: int
 ) -> list[Individual]:
-    """The best k children. The best parents take any places that are left."""
-    return (keep_best(children, (), k) + keep_best(population, (), k))[:k]
+    """The best children. The best parents take any places that are left."""
+    return (keep_best(children, (), size) + keep_best(population, (), size))[:size]
+
+
+def keep_fronts(
+    population: Sequence[Individual], children: Sequence[Individual], size: int
+) -> list[Individual]:
+    """NSGA-II's choice among distinct fitnesses: front by front, and in each the least crowded first."""
+    ranked = []
+    for front in fronts_of(keep_distinct(population, children, len(population) + len(children)), size):
+        assignCrowdingDist(front)
+        ranked += sorted(front, key=attrgetter("fitness.crowding_dist"), reverse=True)
+    return ranked[:size]
+
+
+def fronts_of(individuals: list[Individual], size: int) -> list[list[Individual]]:
+    """The Pareto fronts, best first, until they hold `size` individuals."""
+    if len(individuals[0].fitness.wvalues) < 2:
+        raise InputError("Pareto fronts need a fitness of two or more numbers.")
+    return sortLogNondominated(individuals, size)
 
 
 def all_children(population: Sequence[Individual], children: Sequence[Individual]) -> Sequence[Individual]:

@@ -13,6 +13,7 @@ from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.individual import Individual, graphs_of, set_graphs
 from evo_bn.operators.core.operator import IN_PYTHON, NO_ENTRY_POINT, VALID, Operator, screen
 from evo_bn.operators.core.problem import Problem
+from evo_bn.operators.core.turn import TURN
 from evo_bn.operators.distributions import Adaptive, Distribution, Uniform
 from evo_bn.operators.mutation.compiled import MOST_DRAWS, NONE_LEFT, mutate, new_mutator
 from evo_bn.operators.registry import OPERATORS
@@ -29,6 +30,8 @@ class Variation:
         rng: np.random.Generator,
     ) -> None:
         self.problem, self.distribution, self.rng = problem, distribution, rng
+        self._lots = rng  # for a distribution that draws
+        self.crosses_both = True  # whether `mate` changes its second individual too
         self.names, self.operators = list(operators), list(operators.values())
         self.recombines = np.array([operator.recombines for operator in self.operators])
         if isinstance(distribution, Adaptive):
@@ -55,15 +58,22 @@ class Variation:
         for child, mate in zip(children, mates or (), strict=False):
             # A crossover earns no credit for handing on what the better parent had.
             child.origin_fitness = max(child.origin_fitness, *mate.fitness.wvalues, -math.inf)
-        weights = self.distribution.for_children(self.state, children, self.rng)
+        weights = self.distribution.for_children(self.state, children, self._lots)
         weights = (weights * self._eligible[mates is not None]).reshape(len(children), len(self.operators))
-        graphs = graphs_of(children)
-        made_by = self._draw(graphs, weights)
-        if self._in_python:
-            self._finish(children, graphs, graphs if mates is None else graphs_of(mates), weights, made_by)
-        set_graphs(children, graphs)
-        for child, index in zip(children, made_by.tolist(), strict=True):
+        graphs, streams = graphs_of(children), new_streams(self.rng, len(children))
+        others = graphs if mates is None else graphs_of(mates)
+        made_by = self._draw(graphs, weights, streams)
+        for row, (child, index) in enumerate(zip(children, made_by, strict=True)):
+            if index in self._in_python:
+                own = slice(row, row + 1)
+                index = self._finish(child, index, graphs[own], others[own], weights[own], streams[own])
             child.operator = None if index == NONE_LEFT else index
+        set_graphs(children, graphs)
+
+    def begin_generation(self) -> None:
+        """Children take one number each from `rng`, so that a batch equals so many single calls."""
+        if type(self.distribution).for_children is not Distribution.for_children:
+            self._lots = np.random.default_rng(self.rng.bit_generator.random_raw())
 
     def crossover_share(self) -> float:
         return float(self.state["weights"] @ self.recombines) if self._crosses else 0.0
@@ -91,50 +101,35 @@ class Variation:
             self.state["familiar"][arcs | arcs.T] = 1
         return dict(zip(self._columns, values, strict=True))
 
-    def _draw(self, graphs: Array, weights: Array) -> Array:
+    def _draw(self, graphs: Array, weights: Array, streams: Array) -> list[int]:
         """Each graph's operator, which has been applied unless it is in Python."""
-        drawn, streams = np.empty(len(graphs), np.int64), new_streams(self.rng, len(graphs))
         if self.distribution.recall:
             self._mutator.pairs.familiar[:] = to_rows(self.state["familiar"] > 0)
+        drawn = np.empty(len(graphs), np.int64)
         mutate(self.problem.space, self._mutator, graphs, weights, streams, drawn)
-        return drawn
+        return drawn.tolist()
 
     def _finish(
-        self, children: Sequence[Individual], graphs: Array, mates: Array, weights: Array, made_by: Array
-    ) -> None:
-        """Apply the operators that the kernel left, and draw again where they fail."""
-        waiting = list(range(len(children)))
+        self, child: Individual, index: int, graph: Array, mate: Array, weights: Array, stream: Array
+    ) -> int:
+        """Apply an operator in Python to a batch of one. If it fails, draw again. Returns the last drawn."""
+        rng, scorer = np.random.default_rng(stream.item()), self.problem.scorer
         for _ in range(MOST_DRAWS):
-            drawn, failed = made_by.tolist(), []
-            for index in self._in_python:
-                rows = [row for row in waiting if drawn[row] == index]
-                outcomes = self._attempt(index, children, graphs, mates, rows) if rows else []
-                for row, outcome in zip(rows, outcomes, strict=True):
-                    self._mutator.outcomes[index, outcome] += 1
-                    if outcome != VALID:
-                        weights[row, index] *= outcome != NO_ENTRY_POINT
-                        failed.append(row)
-            if not (waiting := failed):
-                return
-            again, their_weights = graphs[waiting], weights[waiting]
-            made_by[waiting] = self._draw(again, their_weights)
-            graphs[waiting], weights[waiting] = again, their_weights
-        made_by[[row for row in waiting if made_by[row] in self._in_python]] = NONE_LEFT
-
-    def _attempt(
-        self, index: int, children: Sequence[Individual], graphs: Array, mates: Array, rows: list[int]
-    ) -> list[int]:
-        operator, scorer = self.operators[index], self.problem.scorer
-        edited, before = graphs.take(rows, axis=0), scorer.requested
-        outcomes = operator.attempt(self.problem, edited, mates.take(rows, axis=0), self.rng)
-        if not operator.attempt.__module__.startswith("evo_bn."):
-            outcomes = screen(self.problem, graphs[rows], edited, np.array(outcomes))
-        share, rest = divmod(scorer.requested - before, len(rows))
-        for place, row in enumerate(rows):
-            children[row].work += share + (place < rest)
-            if outcomes[place] == VALID:
-                graphs[row] = edited[place]
-        return outcomes.tolist()
+            if TURN.get().left(scorer) <= 0:
+                break
+            operator, edited, before = self.operators[index], graph.copy(), scorer.requested
+            outcomes = operator.attempt(self.problem, edited, mate.copy(), rng)
+            if not operator.attempt.__module__.startswith("evo_bn."):
+                outcomes = screen(self.problem, graph, edited, np.array(outcomes))
+            child.work += scorer.requested - before
+            self._mutator.outcomes[index, outcomes[0]] += 1
+            if outcomes[0] == VALID:
+                graph[:] = edited
+                return index
+            weights[0, index] *= outcomes[0] != NO_ENTRY_POINT
+            if (index := self._draw(graph, weights, stream)[0]) not in self._in_python:
+                return index
+        return NONE_LEFT
 
     @cached_property
     def _spare_crossover(self) -> "Variation":

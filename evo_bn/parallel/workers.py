@@ -4,6 +4,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from ctypes import c_bool
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Annotated, Any, NamedTuple, Self
@@ -44,6 +45,13 @@ def _checked(backend: str) -> str:
 
 
 Backend = Annotated[str, AfterValidator(_checked)]
+
+
+def _code_of(function: Any) -> object:
+    """What tells one kind of task from another: the code of the function, and of those that it wraps."""
+    if isinstance(function, partial):
+        return tuple(map(_code_of, filter(callable, (function.func, *function.args))))
+    return getattr(function, "__code__", type(function))
 
 
 class Workers:
@@ -104,8 +112,7 @@ class Workers:
 
     def _run(self, function: Function, tasks: list[Any], coarse: bool) -> Iterator[tuple[int, Any]]:
         waiting = deque(enumerate(tasks))
-        plain = getattr(function, "func", function)
-        key = getattr(plain, "__code__", type(plain))
+        key = _code_of(function)
         while waiting and not self._pays(key, len(waiting), coarse):
             # Timing each of many tiny tasks would slow them.
             tiny = not coarse and self._timed[key] >= _MEMORY and self._saving(key) < 0

@@ -1,9 +1,9 @@
 """What a run found."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import pandas as pd
 
@@ -57,6 +57,8 @@ class Findings:
     strength_rows: Sequence[tuple[Hashable, Hashable, float, float]] | None = None
     averaged_arcs: Sequence[Arc] | None = None
     command: str | None = None  # repeats a run that the command line made
+    population: Sequence[Any] = ()  # an evolutionary search's last individuals; not saved
+    front_rows: Sequence[tuple[float, tuple[Arc, ...]]] | None = None
     unfinished: bool = False  # whether `resume` has more to do; not saved
 
     @property
@@ -97,6 +99,24 @@ class Findings:
         """The best distinct equivalence classes that the search met, starting with the result's own."""
         others = (ScoredClass(s, Cpdag.from_arcs(self.nodes, arcs), arcs) for s, arcs in self.runners_up)
         return [ScoredClass(self.score, self.cpdag, self.arcs), *others]
+
+    @cached_property
+    def front(self) -> pd.DataFrame | None:
+        """After `nsga2`: the Pareto front by rising score, with each network's `arcs` and their number."""
+        if self.front_rows is None:
+            return None
+        rows = [(len(arcs), score, arcs) for score, arcs in self.front_rows]
+        return pd.DataFrame(rows, columns=["size", "score", "arcs"])
+
+    def on_front(self, size: int) -> Self:
+        """The result for the best network on the front that has at most `size` arcs."""
+        if not (fitting := [row for row in self.front_rows or () if len(row[1]) <= size]):
+            raise InputError(f"This result has no front with a network of at most {size} arcs. Use 'nsga2'.")
+        score, arcs = fitting[-1]
+        cpdag = self.cpdag if arcs == self.arcs else Cpdag.from_arcs(self.nodes, arcs)
+        chosen = replace(self, arcs=arcs, score=score, cpdag=cpdag, runners_up=(), command=None)
+        chosen.states, chosen.rows, chosen.versions = self.states, self.rows, self.versions
+        return chosen
 
     @cached_property
     def strengths(self) -> pd.DataFrame | None:

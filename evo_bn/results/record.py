@@ -42,6 +42,7 @@ def to_text(result: Findings, network: Network | None, notes: Sequence[str]) -> 
         "command": result.command,
         "cpdag": {"arcs": result.cpdag.arcs, "links": result.cpdag.links},
         "runners_up": [{"score": score, "dag": arcs} for score, arcs in result.runners_up],
+        "front": result.front_rows and [{"score": score, "dag": arcs} for score, arcs in result.front_rows],
         "strengths": result.strength_rows,
         "averaged": result.averaged_arcs,
         "history": {name: plain(column.tolist()) for name, column in result.history.items()},
@@ -74,7 +75,7 @@ class _Class(BaseModel, defer_build=True):
     links: _Arcs
 
 
-class _RunnerUp(BaseModel, defer_build=True):
+class _ScoredDag(BaseModel, defer_build=True):
     score: _Number
     dag: _Arcs
 
@@ -91,7 +92,8 @@ class _Record(BaseModel, defer_build=True):
     versions: dict[str, str]
     command: str | None
     cpdag: _Class
-    runners_up: tuple[_RunnerUp, ...]
+    runners_up: tuple[_ScoredDag, ...]
+    front: tuple[_ScoredDag, ...] | None = None
     strengths: tuple[tuple[_Label, _Label, _Share, _Share], ...] | None
     averaged: _Arcs | None
     history: dict[str, list[_Label | None]]
@@ -135,6 +137,7 @@ def restore(stored: dict[str, Any], kind: type[Loaded]) -> Loaded:
         settings=record.settings,
         logbook=[dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
         runners_up=[(other.score, other.dag) for other in record.runners_up],
+        front_rows=[(point.score, point.dag) for point in record.front or ()] or None,
         strength_rows=record.strengths,
         averaged_arcs=record.averaged,
         command=record.command,
@@ -164,7 +167,8 @@ def _check(record: _Record) -> None:
         raise InputError("The columns of its history differ in length.")
     _parents(record.nodes, [*record.cpdag.arcs, *record.cpdag.links])
     _parents(record.nodes, [row[:2] for row in record.strengths or ()])
-    for dag in (record.dag, record.averaged or (), *(other.dag for other in record.runners_up)):
+    others = (other.dag for other in (*record.runners_up, *(record.front or ())))
+    for dag in (record.dag, record.averaged or (), *others):
         topological_order(record.nodes, _parents(record.nodes, dag))
 
 

@@ -1,20 +1,20 @@
 """What a search algorithm is, and the algorithms by name."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 
 from evo_bn.graph.pdag import Pdag
 from evo_bn.kernels.jit import Array
+from evo_bn.operators.core.individual import Individual
 from evo_bn.operators.core.problem import Problem
+from evo_bn.operators.core.turn import Map
 from evo_bn.registry import Registry
 from evo_bn.scores.base import Score
 from evo_bn.search.monitor import Monitor
 from evo_bn.settings import Settings
-
-Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,9 @@ class Found:
     runners_up: Sequence[Array] = ()  # DAGs of the next best classes
     pattern: Pdag | None = None  # what to report in place of the DAG's class
     notes: Sequence[str] = ()
+    fitness: Sequence[float] = ()  # of `dag` and the runners-up, where that is not their score
+    population: Sequence[Individual] = ()  # the last one
+    front: Sequence[tuple[float, Array]] = ()  # the DAGs that trade score against size, each with its score
 
 
 class Algorithm(Settings):
@@ -47,6 +50,8 @@ ALGORITHMS = Registry(
     {
         "memetic": "evo_bn.search.memetic.memetic:Memetic",
         "ep": "evo_bn.search.evolution.ep:EP",
+        "nsga2": "evo_bn.search.evolution.nsga2:NSGA2",
+        "k2ga": "evo_bn.search.baselines.k2_orders:K2Orders",
         "hc": "evo_bn.search.baselines.hill_climbing:HillClimbing",
         "tabu": "evo_bn.search.baselines.hill_climbing:Tabu",
         "ges": "evo_bn.search.baselines.ges:GES",

@@ -4,48 +4,29 @@ import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from deap.tools import Logbook
 
 from evo_bn.kernels.compiling import COMPILING
-from evo_bn.parallel.pool import HALT
+from evo_bn.operators.core.turn import INTERRUPTED, Budget
 from evo_bn.search.checkpoint import Checkpoint
 
-INTERRUPTED = "interrupted"
 CUT_SHORT = (INTERRUPTED, "time_limit")
 
 # Gets each row of the history. Returning True stops the run.
 Callback = Callable[[Mapping[str, Any]], bool | None]
 
 
-class Budget(NamedTuple):
-    """What a search may still spend, in a form that a task on any worker can check."""
-
-    local_scores: float = math.inf
-    deadline: float = math.inf  # by the wall clock, which workers in other processes share
-    target: float = math.inf
-    given_at: float = math.inf  # Time spent compiling after this moves the deadline.
-
-    def split(self, parts: int, at_most: float = math.inf) -> "Budget":
-        """For one of several tasks, which share the local scores, or `at_most` of them."""
-        return self._replace(local_scores=min(self.local_scores, at_most) / parts)
-
-    def ended(self, local_scores: float, best: float = -math.inf) -> str | None:
-        """The reason to stop after spending `local_scores` and reaching `best`, if there is one."""
-        if HALT.get():
-            return INTERRUPTED
-        if best >= self.target:
-            return "target_score"
-        if local_scores >= self.local_scores:
-            return "max_local_scores"
-        overdue = time.time() - self.deadline
-        return "time_limit" if overdue >= 0 and overdue >= COMPILING.seconds_after(self.given_at) else None
-
-
 @dataclass
 class Monitor:
+    """A run's limits, counters and history. The toolbox's entries that take a `monitor` get this.
+
+    `best` is the best fitness so far, `children` and `local_scores` count the work, and `logbook` has a
+    dictionary for each generation. `time_limit`, `target_score` and `max_local_scores` are the settings.
+    """
+
     time_limit: float | None = None
     target_score: float | None = None
     max_local_scores: int | None = None
@@ -61,6 +42,7 @@ class Monitor:
 
     @property
     def seconds(self) -> float:
+        """Since the search began, without the time spent compiling."""
         return COMPILING.clock() - self.started
 
     @property
@@ -114,9 +96,10 @@ class Monitor:
         )
 
     def stop(self, reason: str) -> None:
-        """The first reason given is the one reported."""
+        """End the run after this generation. The first reason given is the one reported."""
         self.stop_reason = self.stop_reason or reason
 
     def stopped(self) -> bool:
+        """Whether a limit is reached, or the run has been asked to stop."""
         self.stop_reason = self.stop_reason or self.budget.ended(0, self.best)
         return self.stop_reason is not None

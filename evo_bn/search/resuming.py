@@ -26,8 +26,11 @@ def same_run(stored: dict[str, Any], given: dict[str, Any]) -> Run:
         ) from None
     described = run.describe()
     for name in sorted(given.keys() - _FREE):
-        if _without_addresses(described[name]) != _without_addresses(stored.get(name)):
-            raise InputError(f"A resumed run cannot change {name!r}, which was {stored.get(name)}.")
+        now, then = described[name], stored.get(name)
+        if isinstance(now, dict) and isinstance(then, dict):  # an earlier release had fewer settings
+            now = {key: now.get(key) for key in then}
+        if _without_addresses(now) != _without_addresses(then):
+            raise InputError(f"A resumed run cannot change {name!r}, which was {then}.")
     return run
 
 

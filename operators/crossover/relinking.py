@@ -12,6 +12,7 @@ from evo_bn.kernels.jit import Array, helper, kernel
 from evo_bn.kernels.primitives import stack_words
 from evo_bn.operators.core.operator import NO_ENTRY_POINT, VALID, Operator
 from evo_bn.operators.core.problem import Problem, Space, settle
+from evo_bn.operators.core.turn import TURN
 from evo_bn.operators.moves import (
     DELETE,
     INSERT,
@@ -35,6 +36,8 @@ class PathRelinking(Operator):
         outcomes = np.full(len(graphs), NO_ENTRY_POINT)
         for index, stream in enumerate(new_streams(rng, len(graphs))):
             path = self.path(problem, graphs[index], mates[index], stream)
+            # A step changes about two families, each scored before and after.
+            path = path[: int(min(len(path), 2 + max(TURN.get().left(problem.scorer), 0) / 4))]
             if len(path) > 1:
                 graphs[index], outcomes[index] = path[1 + _gains(problem, path).argmax()], VALID
         return outcomes

@@ -6,18 +6,18 @@ from brute import as_arcs, as_rows, is_acyclic, obeys, random_constraints, rando
 
 from evo_bn import Dataset, Memetic, learn
 from evo_bn.kernels.bits import to_set
+from evo_bn.operators.core.turn import Budget, Turn, in_turn
 from evo_bn.operators.local_search.ordering import catalogue as catalogues
 from evo_bn.operators.local_search.ordering.breeding import Breeder
 from evo_bn.operators.local_search.ordering.exploring import enter_families
 from evo_bn.operators.local_search.ordering.order import choose_entries, move_each, new_order
+from evo_bn.parallel.workers import Workers
 from evo_bn.search.settings import Run
 
 
 def bred(problem, local_scores, target=np.inf):
-    def stopped(best):
-        return best >= target or problem.scorer.requested > local_scores
-
-    return Breeder(problem, problem.first_dag(), np.random.default_rng(1), stopped).best_dag()
+    breeder = Breeder(problem, problem.first_dag(), np.random.default_rng(1))
+    return in_turn(problem.scorer, Turn(Budget(local_scores, target=target)), breeder.best_dag)
 
 
 def filled_catalogue(problem, dags):
@@ -91,13 +91,18 @@ def dense_table(variables=24, rows=4000):
     return Dataset.from_codes(range(variables), [range(2)] * variables, codes)
 
 
-def test_reordering_changes_with_neither_workers_nor_cache():
+def test_reordering_changes_with_neither_workers_nor_cache(monkeypatch):
+    pools, start = [], Workers._started
+    # Only the searches over orders go to the workers, and they always do.
+    monkeypatch.setattr(Workers, "_pays", lambda self, key, *_: self.jobs > 1 and "_breed" in str(key))
+    monkeypatch.setattr(Workers, "_started", lambda self: pools.append(pool := start(self)) or pool)
     dataset, algorithm = dense_table(), Memetic(escapes=["reorder"], effort=4, patience=4)
     runs = [
         learn(dataset, algorithm=algorithm, **settings).history.drop(columns="seconds")
         for settings in ({}, {"jobs": 2, "cache_megabytes": 1}, {"jobs": 2, "backend": "processes"})
     ]
     assert runs[0].restarted.sum() > 1 and all(history.equals(runs[0]) for history in runs)
+    assert {type(pool).__name__ for pool in pools} == {"Threads", "Processes"}
 
 
 @pytest.mark.parametrize("settings", [{"effort": 2}, {"effort": 99, "max_local_scores": 400_000}])

@@ -65,6 +65,8 @@ class Baseline(Algorithm):
         except Stopped:
             if trail.best == -math.inf:
                 trail.keep(trail.dag, problem.scorer.total(trail.dag))
+            elif monitor.local_scores > monitor.logbook[-1]["local_scores"]:
+                trail.keep(trail.dag, trail.best)  # so that the history ends with all the work
         return self.settled(problem, Found(trail.dag), monitor)
 
     def settled(self, problem: Problem, found: Found, monitor: Monitor) -> Found:

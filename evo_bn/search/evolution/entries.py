@@ -1,4 +1,7 @@
-"""The built-in toolbox entries. Each works on one individual, as DEAP expects, and offers a `batch` form."""
+"""The built-in toolbox entries. Each works on one individual, as DEAP expects.
+
+Some offer a `batch` form, which is quicker and has the very same outcome.
+"""
 
 import math
 import time
@@ -12,13 +15,34 @@ from deap.base import Toolbox
 from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.individual import Individual, as_bytes, graphs_of, scores_of, set_graphs
 from evo_bn.operators.core.problem import Problem
+from evo_bn.operators.core.turn import TURN, Budget, Map, Turn, in_turns
 from evo_bn.operators.initialisers import Initialiser
 from evo_bn.operators.variation import Variation
 from evo_bn.scores.engine.scorer import rescore
-from evo_bn.search.algorithm import Map
 
 _TASK_SECONDS = 4e-4  # a batch is not split into tasks shorter than this
+_MARGIN = 2  # a founder may cost so many times the dearest before it
 _TASKS_PER_JOB = 4  # so that the workers finish together although tasks are uneven
+
+
+class _Bound(partial):
+    """A partial that another one does not absorb."""
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return super().__call__(*arguments, **named)
+
+
+def seal(toolbox: Toolbox) -> None:
+    """DEAP hands an entry's bound arguments to its decorators, which should see only the documented ones."""
+    entries = {name: entry for name, entry in vars(toolbox).items() if isinstance(entry, partial)}
+    for name, entry in entries.items():
+        if entry.args or entry.keywords:
+            toolbox.register(name, _Bound(entry.func, *entry.args, **entry.keywords))
+    toolbox.built_in = {name: getattr(toolbox, name).func for name in entries}
+
+
+def is_built_in(toolbox: Toolbox, name: str) -> bool:
+    return getattr(getattr(toolbox, name), "func", None) is toolbox.built_in[name]
 
 
 def batch_form(toolbox: Toolbox, name: str) -> Callable[..., Any] | None:
@@ -52,25 +76,41 @@ def from_dag(problem: Problem, dag: Array) -> Individual:
     return individual
 
 
-def new_individual(problem: Problem, initialiser: Initialiser, seed: int) -> Individual:
-    before = problem.scorer.requested
-    individual = from_dag(problem, initialiser.draw(problem, np.random.default_rng(seed)))
-    individual.work = problem.scorer.requested - before
-    return individual
+def _new_individual(problem: Problem, initialiser: Initialiser, seed: int) -> Individual:
+    return from_dag(problem, initialiser.draw(problem, np.random.default_rng(seed)))
 
 
 class Initialise:
     """A seed per individual, so that the workers can share a population."""
 
     def __init__(self, problem: Problem, initialiser: Initialiser, rng: np.random.Generator) -> None:
-        self.problem, self.initialiser, self.rng = problem, initialiser, rng
+        self.scorer, self.rng, self.new = problem.scorer, rng, partial(_new_individual, problem, initialiser)
 
     def __call__(self) -> Individual:
-        return self.batch(1, map)[0]
+        return self.new(self.rng.bit_generator.random_raw())
 
-    def batch(self, count: int, map: Map) -> list[Individual]:
+    def batch(self, count: int, turn: Turn, map: Map) -> list[tuple[Individual, int]]:
         seeds = self.rng.bit_generator.random_raw(count).tolist()
-        return list(map(partial(new_individual, self.problem, self.initialiser), seeds))
+        return in_turns(map, self.scorer, self.new, [(turn, seed) for seed in seeds])
+
+
+def found_population(toolbox: Toolbox, n: int) -> list[Individual]:
+    """Fewer than `n`, if with their first scoring they would take more than half of a budget."""
+    problem, batch = toolbox.problem, batch_form(toolbox, "individual")
+    founders = [] if problem.start is None else [from_dag(problem, problem.start)][:n]
+    left, dearest = TURN.get().left(problem.scorer) / 2, 0
+    while len(founders) < n and (left > dearest or not founders):
+        # The first one shows what they cost.
+        count = int(min(n - len(founders), left / dearest if dearest else n if left == math.inf else 1)) or 1
+        turn = Turn(Budget(left / count - problem.variables))
+        if batch:
+            outcomes = batch(count, turn, toolbox.map)
+        else:
+            outcomes = in_turns(map, problem.scorer, lambda _: toolbox.individual(), [(turn, None)] * count)
+        founders += [founder for founder, _ in outcomes]
+        costs = [work + problem.variables for _, work in outcomes]
+        left, dearest = left - sum(costs), max(dearest, _MARGIN * max(costs))
+    return founders
 
 
 class Mutate:
@@ -86,17 +126,11 @@ class Mutate:
         self.variation.apply(individuals)
 
 
-class Mate:
-    def __init__(self, variation: Variation) -> None:
-        self.variation = variation
-
-    def __call__(self, first: Individual, second: Individual) -> tuple[Individual, Individual]:
-        admit(self.variation.problem, [first, second])
-        self.batch([first, second], [second, first])
-        return first, second
-
-    def batch(self, individuals: Sequence[Individual], mates: Sequence[Individual]) -> None:
-        self.variation.apply(individuals, mates)
+def mate(variation: Variation, first: Individual, second: Individual) -> tuple[Individual, Individual]:
+    admit(variation.problem, pair := [first, second])
+    crossed = 1 + variation.crosses_both
+    variation.apply(pair[:crossed], pair[::-1][:crossed])
+    return first, second
 
 
 class Evaluate:
@@ -106,11 +140,11 @@ class Evaluate:
         self.problem = problem
         self._seconds = np.inf  # that the last batch took, summed over its tasks
 
-    def __call__(self, individual: Individual) -> tuple[float]:
+    def __call__(self, individual: Individual) -> tuple[float, ...]:
         admit(self.problem, [individual])
         return self.batch([individual], map)[0]
 
-    def batch(self, individuals: Sequence[Individual], map: Map) -> list[tuple[float]]:
+    def batch(self, individuals: Sequence[Individual], map: Map) -> list[tuple[float, ...]]:
         scores = scores_of(individuals)
         if math.isnan(sum(totals := scores.sum(axis=1).tolist())):
             scores = self._fill(graphs_of(individuals), scores, map)
@@ -127,7 +161,9 @@ class Evaluate:
             return scores
         step = -(-len(graphs) // pieces)
         tasks = [(graphs[at : at + step], scores[at : at + step]) for at in range(0, len(graphs), step)]
-        parts, seconds = zip(*map(partial(_rescore, self.problem), tasks), strict=True)
+        turns = [(Turn(), task) for task in tasks]
+        outcomes = in_turns(map, self.problem.scorer, partial(_rescore, self.problem), turns)
+        parts, seconds = zip(*(outcome for outcome, _ in outcomes), strict=True)
         self._seconds = sum(seconds)
         return np.concatenate(parts)
 

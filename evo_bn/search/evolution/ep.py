@@ -9,8 +9,9 @@ from evo_bn.errors import InputError
 from evo_bn.operators.core.individual import Individual
 from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.registry import ARC_MUTATIONS, CHICKERING, AnyDistribution, AnyInitialiser
-from evo_bn.operators.selection import keep_best, keep_children, new_only, tournament
+from evo_bn.operators.selection import keep_best, new_only, tournament
 from evo_bn.search.evolution.evolutionary import Evolutionary
+from evo_bn.search.evolution.parts import AnySurvival
 from evo_bn.search.monitor import Monitor
 
 _BRIEF_WAIT = 50
@@ -27,7 +28,7 @@ class EP(Evolutionary):
     stagnation: PositiveInt | None = None  # generations without a better best
 
     tournament: PositiveInt = 2  # entrants; 1 selects uniformly
-    survival: Literal["plus", "comma"] = "plus"  # the best of parents and children, or the children
+    survival: Annotated[AnySurvival, Field(default="plus")]
     distinct: bool = False  # whether a child that the population holds already is dropped
     restart_after: PositiveInt | None = None  # generations without a better mean
     restart_keeps: NonNegativeInt = 0  # the best individuals that outlive a restart
@@ -55,9 +56,6 @@ class EP(Evolutionary):
         toolbox.register("restart", self._restart)
         toolbox.register("brood", self._brood)
         toolbox.register("select", tournament, rng=toolbox.rng, size=self.tournament)
-        toolbox.register(
-            "survive", keep_best if self.survival == "plus" else keep_children, k=self.population
-        )
         if self.distinct:
             toolbox.register("deduplicate", new_only)
 

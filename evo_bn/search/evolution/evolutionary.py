@@ -1,6 +1,5 @@
 """The settings and toolbox entries that all evolutionary algorithms share."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Self
@@ -10,18 +9,22 @@ from deap.base import Toolbox
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from evo_bn.errors import InputError
-from evo_bn.operators.core.individual import Individual, clone
+from evo_bn.operators.core.individual import clone
 from evo_bn.operators.core.operator import Operator
 from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.registry import OPERATORS, AnyDistribution, AnyInitialiser, AnyOperator
 from evo_bn.operators.selection import all_children, other_parents, tournament
 from evo_bn.operators.variation import Variation
 from evo_bn.search.algorithm import Algorithm, Found, Map
-from evo_bn.search.evolution.entries import Evaluate, Initialise, Mate, Mutate, batch_form, from_dag
+from evo_bn.search.evolution.entries import Evaluate, Initialise, Mutate, found_population, mate, seal
 from evo_bn.search.evolution.islands import Islands
 from evo_bn.search.evolution.loop import Engine, Evolution
+from evo_bn.search.evolution.parts import AnyCustomiser, AnyFitness, AnySurvival
 from evo_bn.search.monitor import Monitor
 from evo_bn.search.ties import settle_ties
+
+UNUSED_MATE = "`mate` was changed but never called. Set `crossover_rate`, or list a crossover in `operators`."
+OWN_FITNESS = "The score reported is the fitness that was given, and not a sum of local scores."
 
 
 class Evolutionary(Algorithm):
@@ -31,6 +34,8 @@ class Evolutionary(Algorithm):
     operators: Annotated[tuple[AnyOperator, ...], Field(min_length=1)]
     distribution: AnyDistribution
     initialiser: AnyInitialiser
+    survival: AnySurvival
+    fitness: AnyFitness | None = None  # to maximise in place of the score
     generations: NonNegativeInt | None = None
     max_children: NonNegativeInt | None = None
     # The share of children made by `mate`. By default, the crossovers' weight in the distribution.
@@ -39,7 +44,7 @@ class Evolutionary(Algorithm):
     migration_interval: PositiveInt = 25
     migrants: NonNegativeInt = 2
     # Gets the toolbox before the run, to replace or decorate its entries.
-    customise: Callable[[Toolbox], None] | None = None
+    customise: AnyCustomiser | None = None
     _names: tuple[str, ...] = ()
 
     def search(self, problem: Problem, monitor: Monitor, rng: np.random.Generator, map: Map) -> Found:
@@ -51,9 +56,15 @@ class Evolutionary(Algorithm):
         else:
             engine = Evolution(self.toolbox(problem, rng, map), monitor)
         engine.run()
+        own_fitness = any(snapshot.own_fitness for snapshot in engine.snapshots())
+        notes = [UNUSED_MATE] * engine.ignored_mate + [OWN_FITNESS] * own_fitness
         engine.close()
         best, *others = (individual.parents for individual in engine.hall)
-        return settle_ties(problem, Found(best, others), monitor)
+        found = Found(best, others, notes=notes, population=engine.population)
+        if own_fitness:
+            fitness = [individual.fitness.wvalues[0] for individual in engine.hall]
+            return replace(found, fitness=fitness)
+        return settle_ties(problem, found, monitor)
 
     def toolbox(self, problem: Problem, rng: np.random.Generator, map: Map = map) -> Toolbox:
         toolbox = Toolbox()
@@ -61,20 +72,25 @@ class Evolutionary(Algorithm):
         if toolbox.problem.classes:  # moves between classes can be made on DAGs, but not the reverse
             self.check_space("cpdag")
         toolbox.variation = Variation(toolbox.problem, self.named_operators(), self.distribution, rng)
+        toolbox.status, toolbox.own_fitness = {}, False  # `status` has further columns for the history
         toolbox.register("map", map)
         toolbox.register("clone", clone)
         toolbox.register("individual", Initialise(toolbox.problem, self.initialiser, rng))
-        toolbox.register("population", _population, toolbox)
+        toolbox.register("population", found_population, toolbox)
         toolbox.register("select", tournament, rng=rng)
         toolbox.register("select_mates", other_parents, rng=rng)
         toolbox.register("crossovers", self._crossovers, toolbox.variation)
         toolbox.register("mutate", Mutate(toolbox.variation))
-        toolbox.register("mate", Mate(toolbox.variation))
+        toolbox.register("mate", mate, toolbox.variation)
         toolbox.register("evaluate", Evaluate(toolbox.problem))
         toolbox.register("deduplicate", all_children)
         toolbox.register("adapt", toolbox.variation.adapt)
         toolbox.register("finished", self.finished)
+        toolbox.register("survive", self.survival, size=self.population, rng=rng, problem=toolbox.problem)
         self.equip(toolbox)
+        if self.fitness:
+            toolbox.register("evaluate", self.fitness, toolbox.problem)
+        seal(toolbox)
         if self.customise:
             self.customise(toolbox)
         return toolbox
@@ -105,7 +121,7 @@ class Evolutionary(Algorithm):
         return problem
 
     def equip(self, toolbox: Toolbox) -> None:
-        """Register `immigrants`, `brood`, `survive` and, for a local search, `improve`."""
+        """Register `immigrants`, `brood` and, for a local search, `improve`."""
         raise NotImplementedError
 
     def finished(self, monitor: Monitor) -> str | None:
@@ -119,13 +135,3 @@ class Evolutionary(Algorithm):
     def _crossovers(self, variation: Variation, children: int) -> int:
         rate = variation.crossover_share() if self.crossover_rate is None else self.crossover_rate
         return int(variation.rng.binomial(children, min(rate, 1.0))) if rate else 0
-
-
-def _population(toolbox: Toolbox, n: int) -> list[Individual]:
-    problem = toolbox.problem
-    given = [] if problem.start is None else [from_dag(problem, problem.start)]
-    if n <= len(given):
-        return given[:n]
-    if batch := batch_form(toolbox, "individual"):
-        return given + batch(n - len(given), toolbox.map)
-    return given + [toolbox.individual() for _ in range(n - len(given))]

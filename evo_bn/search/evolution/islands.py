@@ -10,12 +10,12 @@ from deap.base import Toolbox
 
 from evo_bn.operators.core.individual import Individual
 from evo_bn.operators.core.problem import Problem
+from evo_bn.operators.core.turn import Budget, Map
 from evo_bn.operators.selection import keep_best
-from evo_bn.search.algorithm import Map
 from evo_bn.search.evolution.hall import BestClasses
 from evo_bn.search.evolution.loop import Engine, Evolution
 from evo_bn.search.evolution.snapshot import Row, Snapshot
-from evo_bn.search.monitor import Budget, Monitor
+from evo_bn.search.monitor import Monitor
 
 NewToolbox = Callable[[np.random.Generator], Toolbox]
 # What an island keeps of its history, for its rules on restarting and stopping.
@@ -57,6 +57,7 @@ class Islands(Engine):
 
     def restore(self, snapshots: Sequence[Snapshot]) -> None:
         self._islands = list(snapshots)
+        self.population = [individual for island in snapshots for individual in island.population]
         self.hall = BestClasses(canonical=self.problem.classes)
         self.hall.update([individual for island in snapshots for individual in island.hall])
 
@@ -102,8 +103,7 @@ def _live(new_toolbox: NewToolbox, epoch: _Epoch) -> tuple[Snapshot, Sequence[Ro
     monitor.budget = epoch.budget
     evolution = Evolution(toolbox, monitor)
     evolution.restore([island])
-    if newcomers := [migrant for migrant in epoch.migrants if migrant not in island.population]:
-        evolution.population = toolbox.survive(evolution.population, newcomers)
+    evolution.welcome(epoch.migrants)
     for _ in range(epoch.generations):
         evolution.step()
         if monitor.stopped():

@@ -24,6 +24,7 @@ class Snapshot:
     rng: Mapping[str, Any]  # the bit generator's state
     distribution: State
     elders: Sequence[Individual] = ()  # kept from before a restart, to cross with
+    own_fitness: bool = False  # whether the fitness has been seen to differ from the score
     # Only an island has a history and an end of its own.
     history: Sequence[Row] = ()
     stop_reason: str | None = None
@@ -44,6 +45,7 @@ class Snapshot:
             stored["rng"],
             {name: np.array(values, float) for name, values in stored["distribution"].items()},
             [_restored(individual, problem) for individual in stored["elders"]],
+            stored.get("own_fitness", False),
             stored["history"],
             stored["stop_reason"],
         )
@@ -67,7 +69,8 @@ def _restored(stored: dict[str, Any], problem: Problem) -> Individual:
     stale, fresh = scores_of([individual]), np.full((1, problem.variables), np.nan)
     problem.scorer.run(rescore, individual.parents[None], fresh)
     if (abs(fresh - stale) > 0).any():
-        individual.scores, individual.fitness.wvalues = fresh.tobytes(), (float(fresh.sum()),)
+        individual.scores = fresh.tobytes()
+        individual.fitness.wvalues = (float(fresh.sum()), *stored["fitness"][1:])
     if stored["strategy"] is not None:
         individual.strategy = np.array(stored["strategy"], float)
     return individual

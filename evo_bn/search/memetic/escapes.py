@@ -5,7 +5,7 @@ Good networks from different starts are each better in some region, which a graf
 All state is in the history and the toolbox's `elders`, so a run can be resumed.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -19,7 +19,6 @@ from evo_bn.search.memetic.order_tasks import reordered
 from evo_bn.search.monitor import Monitor
 
 Escape = Literal["anneal", "reorder", "restart"]
-Survive = Callable[[Sequence[Individual], Sequence[Individual]], list[Individual]]
 
 # In children per arc of the best network, which has at least `_FEWEST_ARCS` for this purpose.
 _STALL, _ANNEALING, _GRAFTS = 0.3, 2.0, 0.25
@@ -33,7 +32,7 @@ _ROUNDS_TO_REORDER, _SHARE_TO_REORDER = 2.0, 0.25
 class Escapes:
     def __init__(self, toolbox: Toolbox, kinds: Sequence[Escape], brood: int) -> None:
         self._toolbox, self._kinds, self._brood = toolbox, kinds, brood
-        self.heat = 0.0  # falls from 1 to 0 while annealing
+        self._status = toolbox.status  # its "heat" falls from 1 to 0 while annealing
 
     def immigrants(
         self, population: list[Individual], monitor: Monitor, work_left: float
@@ -42,8 +41,8 @@ class Escapes:
         toolbox, kinds, history = self._toolbox, self._kinds, monitor.logbook
         (leader,), champion = keep_best(population, (), 1), toolbox.hall[0]
         arcs = max(int(np.bitwise_count(champion.parents).sum()), _FEWEST_ARCS)
-        self.heat = max(history[-1]["heat"] - self._brood / (_ANNEALING * arcs), 0.0)
-        if self.heat:
+        self._status["heat"] = max(history[-1]["heat"] - self._brood / (_ANNEALING * arcs), 0.0)
+        if self._status["heat"]:
             return []
         if not kinds or _children_without_change(history) < _STALL * arcs:
             return None
@@ -54,16 +53,11 @@ class Escapes:
             toolbox.elders = keep_distinct((), donors, _ELDERS)
             return self._reunion(champion, donors, int(_GRAFTS * arcs))
         if anneals_first or set(kinds) == {"anneal"}:
-            population[:], self.heat = [leader], 1.0
+            population[:], self._status["heat"] = [leader], 1.0
             return []
         toolbox.elders = [*toolbox.elders[:_ELDERS], champion]
         population.clear()
         return self._founders(monitor, work_left)
-
-    def survive(
-        self, usual: Survive, population: Sequence[Individual], children: Sequence[Individual]
-    ) -> list[Individual]:
-        return [self._wander(population[0], children)] if self.heat else usual(population, children)
 
     def _founders(self, monitor: Monitor, work_left: float) -> list[Individual]:
         founders = [self._toolbox.individual()] if "restart" in self._kinds else []
@@ -73,11 +67,13 @@ class Escapes:
             founders += reordered(self._toolbox, monitor, min(work, _SHARE_TO_REORDER * work_left))
         return founders
 
-    def _wander(self, walker: Individual, children: Sequence[Individual]) -> Individual:
+    def anneal(self, population: Sequence[Individual], children: Sequence[Individual]) -> list[Individual]:
         """Take over each child's changes by Metropolis's rule, unless they clash with a better child's."""
-        toolbox, children = self._toolbox, keep_best(children, (), len(children))
+        toolbox, (walker, *_), heat = self._toolbox, population, self._status["heat"]
+        if not (children := keep_best(children, (), len(children))):
+            return [walker]
         losses = walker.fitness.wvalues[0] - fitness_of(children)
-        temperature = _HOTTEST * self.heat * np.median(losses[losses > 0]) if (losses > 0).any() else 0.0
+        temperature = _HOTTEST * heat * np.median(losses[losses > 0]) if (losses > 0).any() else 0.0
         accepted = losses <= temperature * toolbox.rng.exponential(size=len(losses))
         start, dag, (local,) = walker.parents, walker.parents, scores_of([walker])
         for graph, scores in zip(graphs_of(children)[accepted], scores_of(children)[accepted], strict=True):
@@ -88,7 +84,7 @@ class Escapes:
         moved = toolbox.clone(walker)
         set_graphs([moved], dag[None], local[None])
         moved.fitness.values = toolbox.evaluate(moved)
-        return moved
+        return [moved]
 
     def _reunion(self, champion: Individual, donors: Sequence[Individual], grafts: int) -> list[Individual]:
         """The run's best individual, and its crosses with the ends of escapes that fell short of it."""

@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -15,10 +14,11 @@ from evo_bn.operators.core.individual import Individual, graphs_of, set_graphs
 from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.crossover.exchange import exchange_families
 from evo_bn.operators.registry import CHICKERING, AnyDistribution, AnyInitialiser, AnyOperator
-from evo_bn.operators.selection import keep_distinct
+from evo_bn.operators.selection import keep_best
 from evo_bn.search.evolution.evolutionary import Evolutionary
+from evo_bn.search.evolution.parts import AnySurvival
 from evo_bn.search.memetic.escapes import Escape, Escapes
-from evo_bn.search.memetic.improve import Improve
+from evo_bn.search.memetic.improve import improve
 from evo_bn.search.monitor import Monitor
 
 OPERATORS = (*CHICKERING, "flip")
@@ -30,6 +30,8 @@ _DISTRIBUTION = {"name": "pursuit", "credit": "improvement", "floor": 0.8, "prio
 _PATIENCE, _EFFORT = 1.0, 2.0
 # A time limit says that the user will wait.
 _PATIENCE_WITH_TIME_LIMIT = 40.0
+# Mutation alone must do the work, so a unit is 20 children per pair of variables.
+_PER_CHILD_OF_OWN_FITNESS = 45
 
 
 class Memetic(Evolutionary):
@@ -43,6 +45,7 @@ class Memetic(Evolutionary):
     operators: Annotated[tuple[AnyOperator, ...], Field(min_length=1, default=OPERATORS)]
     distribution: Annotated[AnyDistribution, Field(default=_DISTRIBUTION)]
     initialiser: Annotated[AnyInitialiser, Field(default="empty")]
+    survival: Annotated[AnySurvival, Field(default="distinct")]
     merge: bool = True  # after each brood, gather the population's better families in one individual
     escapes: tuple[Escape, ...] = ("anneal", "reorder")  # what it may try when it stalls
     patience: Effort | None = None  # stop after this much work without a better score
@@ -51,13 +54,12 @@ class Memetic(Evolutionary):
     def equip(self, toolbox: Toolbox) -> None:
         # On a wide table more children change separate places, and a large brood keeps workers busy.
         brood = self.brood or min(max(toolbox.problem.variables // 4, 16), 64)
-        escapes, adapt = Escapes(toolbox, self.escapes, brood), toolbox.adapt
+        escapes, toolbox.status["heat"] = Escapes(toolbox, self.escapes, brood), 0.0
         toolbox.register("immigrants", self._immigrants, toolbox, escapes)
-        toolbox.register("adapt", lambda *generation: {"heat": escapes.heat, **adapt(*generation)})
         toolbox.register("brood", _growing_brood, brood)
-        toolbox.register("improve", Improve(toolbox.problem, toolbox.rng))
-        toolbox.register("survive", escapes.survive, partial(keep_distinct, k=self.population))
-        toolbox.register("finished", self._finished, toolbox.problem)
+        toolbox.register("improve", improve, toolbox.problem)
+        toolbox.register("anneal", escapes.anneal)
+        toolbox.register("finished", self._finished, toolbox)
 
     def brief(self) -> Self:
         return self.model_copy(update={"patience": self.patience or 0.06, "effort": self.effort or 0.12})
@@ -67,24 +69,31 @@ class Memetic(Evolutionary):
     ) -> list[Individual]:
         if not population:
             return toolbox.population(1)
-        work_left = min(monitor.budget.local_scores, *self._work_left(toolbox.problem, monitor).values())
+        if toolbox.own_fitness:
+            # Merging and the escapes follow the score. So did the first climb, whose start now competes too.
+            toolbox.status["heat"] = 0.0
+            return toolbox.population(1) if len(monitor.logbook) == 1 else []
+        left = monitor.budget.local_scores
+        work_left = min(left, *self._work_left(toolbox, monitor).values())
         if (escaping := escapes.immigrants(population, monitor, work_left)) is not None:
             return escaping
-        return _merged(toolbox, population) if self.merge and not monitor.logbook[-1]["immigrants"] else []
+        affordable = left > 2 * len(population) * toolbox.problem.variables
+        merges = self.merge and affordable and not monitor.logbook[-1]["immigrants"]
+        return _merged(toolbox, population) if merges else []
 
-    def _finished(self, problem: Problem, monitor: Monitor) -> str | None:
-        reasons = (reason for reason, left in self._work_left(problem, monitor).items() if left <= 0)
+    def _finished(self, toolbox: Toolbox, monitor: Monitor) -> str | None:
+        reasons = (reason for reason, left in self._work_left(toolbox, monitor).items() if left <= 0)
         return next(reasons, None) or self.finished(monitor)
 
-    def _work_left(self, problem: Problem, monitor: Monitor) -> dict[str, float]:
+    def _work_left(self, toolbox: Toolbox, monitor: Monitor) -> dict[str, float]:
         """In local scores, before the search stops for each reason."""
-        history, timed, unit = monitor.logbook, monitor.time_limit is not None, _unit_of_work(problem)
+        history, timed, unit = monitor.logbook, monitor.time_limit is not None, _unit_of_work(toolbox.problem)
         found = history[bisect_left(history, monitor.best, key=lambda row: row["best"])]
         patience = self.patience or (_PATIENCE_WITH_TIME_LIMIT if timed else _PATIENCE)
         effort = self.effort or (math.inf if timed else _EFFORT)
         return {
-            "stagnation": patience * unit - _work_since(found, monitor, problem.variables),
-            "effort": effort * unit - _work_since(history[0], monitor, problem.variables),
+            "stagnation": patience * unit - _work_since(found, monitor, toolbox),
+            "effort": effort * unit - _work_since(history[0], monitor, toolbox),
         }
 
 
@@ -102,9 +111,11 @@ def _unit_of_work(problem: Problem) -> float:
     return 900 * variables * min(variables, 80) * min(1.0, 30_000 / distinct_rows)
 
 
-def _work_since(row: Mapping[str, Any], monitor: Monitor, variables: int) -> float:
+def _work_since(row: Mapping[str, Any], monitor: Monitor, toolbox: Toolbox) -> float:
     """In local scores. A child counts too, or a run on a table with no structure would hardly end."""
-    per_child = max(500, variables**2 / 50)
+    if toolbox.own_fitness:
+        return _PER_CHILD_OF_OWN_FITNESS * (monitor.children - row["children"])
+    per_child = max(500, toolbox.problem.variables**2 / 50)
     return monitor.local_scores - row["local_scores"] + per_child * (monitor.children - row["children"])
 
 
@@ -113,15 +124,14 @@ def _merged(toolbox: Toolbox, population: Sequence[Individual]) -> list[Individu
 
     Siblings improve different places, and selection alone would keep one gain per generation.
     """
+    population = keep_best(population, (), len(population))
     child = toolbox.clone(population[0])
     dag, *donors = graphs_of(population)
     scorer, spare = toolbox.problem.scorer, np.empty_like(dag)
-    before = scorer.requested
     streams = new_streams(toolbox.rng, len(donors))
     if not sum(
         scorer.run(exchange_families, dag, *gift, spare) for gift in zip(donors, streams, strict=True)
     ):
         return []
     set_graphs([child], dag[None])
-    child.work = scorer.requested - before
     return [child]

@@ -1,13 +1,12 @@
 """Cross orders until they stop improving, then begin again with the families found so far."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from evo_bn.graph.dag import sort_topologically
 from evo_bn.kernels.chance import new_streams
 from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.problem import Problem
+from evo_bn.operators.core.turn import TURN
 from evo_bn.operators.local_search.ordering.catalogue import new_catalogue
 from evo_bn.operators.local_search.ordering.exploring import enter_families, explore
 from evo_bn.operators.local_search.ordering.order import Order, choose_entries, move_each, new_order
@@ -20,25 +19,26 @@ _IDLE_PASSES = 3  # Moves of equal score often open the way to a gain.
 class Breeder:
     """It borrows the families of the DAG `known`, but not its order, which would soon take over."""
 
-    def __init__(
-        self, problem: Problem, known: Array, rng: np.random.Generator, stopped: Callable[[float], bool]
-    ) -> None:
-        self._problem, self._rng, self._stopped = problem, rng, stopped
+    def __init__(self, problem: Problem, known: Array, rng: np.random.Generator) -> None:
+        self._problem, self._rng = problem, rng
         self._catalogue = new_catalogue(*known.shape)
         self._best_score, self._best_dag = -np.inf, known
         for dag in (problem.constraints.required, known):
             problem.scorer.run(enter_families, self._catalogue, dag)
 
     def best_dag(self) -> Array:
-        """Search until `stopped`, which is given the best score so far."""
-        while not self._stopped(self._best_score):
+        """Search until the turn ends."""
+        while not self._stopped():
             self._evolve()
         return self._best_dag
+
+    def _stopped(self) -> bool:
+        return TURN.get().ended(self._problem.scorer, self._best_score)
 
     def _evolve(self) -> None:
         rng, founders, idle = self._rng, _POPULATION, 0
         orders: dict[float, Array] = {}  # by score, so that no two are alike
-        while idle < _PATIENCE and not self._stopped(self._best_score):
+        while idle < _PATIENCE and not self._stopped():
             if founders > 0 or len(orders) < 2:
                 child, founders = rng.permutation(self._problem.variables), founders - 1
             else:
@@ -57,9 +57,10 @@ class Breeder:
         choose_entries(catalogue, order)
         scorer.charge(len(order.chosen))
         (stream,), idle = new_streams(self._rng, 1), 0
-        while not self._stopped(self._best_score):
+        while not self._stopped():
             if not catalogue.explored[order.chosen].all():
-                scorer.run(explore, constraints, catalogue, order, scorer.scores_per_call)
+                work = max(int(min(scorer.scores_per_call, TURN.get().left(scorer))), 1)
+                scorer.run(explore, constraints, catalogue, order, work)
                 idle = min(idle, _IDLE_PASSES - 1)
             elif idle < _IDLE_PASSES:
                 idle = self._move_until_idle(order, stream, idle)
@@ -72,7 +73,7 @@ class Breeder:
 
     def _move_until_idle(self, order: Order, stream: Array, idle: int) -> int:
         """`idle` counts the passes since the last gain. Families met on the way are not explored."""
-        while idle < _IDLE_PASSES and not self._stopped(self._best_score):
+        while idle < _IDLE_PASSES and not self._stopped():
             gain, looked_up = move_each(self._catalogue, order, stream)
             self._problem.scorer.charge(looked_up)
             idle = 0 if gain else idle + 1

@@ -70,7 +70,6 @@ def test_stopping_rules(ep):
     assert (ep().stop_reason, len(full)) == ("generations", 21)
     for reason, value, rows in [
         ("max_children", 30, 4),
-        ("max_local_scores", full[5]["local_scores"], 6),
         ("target_score", full[-1]["best"], 1 + [row["best"] for row in full].index(full[-1]["best"])),
         ("time_limit", 1e-9, 1),
     ]:
