@@ -1,36 +1,43 @@
 """A Bayesian network classifier."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Container, Hashable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d
 
 from evo_bn.api import learn
-from evo_bn.data.dataset import Dataset
+from evo_bn.data.dataset import Dataset, as_index
+from evo_bn.data.read.table import name_key
 from evo_bn.errors import InputError, unknown
 from evo_bn.estimators.base import TableEstimator
 from evo_bn.estimators.fayyad_irani import fayyad_irani_cuts
 from evo_bn.estimators.focused_search import FocusedSearch
+from evo_bn.estimators.regression_network import regression_network
 from evo_bn.graph.encoding import Names
 from evo_bn.network.network import Network
+from evo_bn.network.regression.choosing import MAX_COLUMNS
 
 _STARTS = ("empty", "naive_bayes")
+_NUMBERS = ("both", "regression", "bins")
 
 
 class BayesNetClassifier(ClassifierMixin, TableEstimator):
-    """Learns the class's Markov blanket by local search over C-RPDAGs.
+    """Predicts by a network over bins, by one in which the class is a regression on numbers, or by both.
 
-    Numeric columns are cut by Fayyad and Irani's method, unless they are `categorical` or have given `cuts`.
-    `parameters` is "laplace", "bdeu" or "ml", and `missing` is "state", "em" or "drop".
+    The first is found by local search over C-RPDAGs, with numbers cut by Fayyad and Irani's method unless
+    they are `categorical` or have given `cuts`. `parameters` is "laplace", "bdeu", "ml" or "auto", and
+    `missing` is "state", "em" or "drop".
     """
 
     def __init__(
         self,
         *,
+        numbers: Literal["both", "regression", "bins"] = "both",
         scoring_method: Any = "k2",
         start: Literal["empty", "naive_bayes"] = "naive_bayes",
         max_parents: int | None = None,
@@ -39,6 +46,7 @@ class BayesNetClassifier(ClassifierMixin, TableEstimator):
         cuts: Mapping[Hashable, Sequence[float]] | None = None,
         missing: str = "state",
     ) -> None:
+        self.numbers = numbers
         self.scoring_method = scoring_method
         self.start = start
         self.max_parents = max_parents
@@ -50,53 +58,95 @@ class BayesNetClassifier(ClassifierMixin, TableEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         if self.start not in _STARTS:
             raise unknown("start", self.start, _STARTS)
+        if self.numbers not in _NUMBERS:
+            raise unknown("way to take numbers", self.numbers, _NUMBERS)
         frame = self._frame(X, fitting=True)
         self.classes_, classes = _encode_classes(y)
         check_consistent_length(frame, classes)
-        self.cuts_ = self._find_cuts(frame, classes)
-        dataset = self._dataset(frame, classes)
-        *attributes, self.target_ = dataset.names
+        given = self._given_cuts(frame)
+        numbers = self._numeric_columns(frame, given)
+        self.cuts_ = given | {name: fayyad_irani_cuts(values, classes) for name, values in numbers.items()}
+        self.target_ = "class"
+        while self.target_ in {str(name).strip().lower() for name in frame.columns}:
+            self.target_ += "_"
+        table = frame.assign(
+            **{self.target_: pd.Categorical.from_codes(classes, as_index(self.classes_.tolist()))}
+        )
+        self.networks_: list[Network] = []
+        self.notes_: tuple[str, ...] = ()
+        if numbers and self.numbers != "bins":
+            missing = "drop" if self.missing == "drop" else "em"
+            self._add_regression(self._dataset(table, numeric=list(numbers), bins=given, missing=missing))
+        if self.numbers != "regression" or not self.networks_:
+            self._add_searched(self._dataset(table, bins=self.cuts_, missing=self.missing, discrete=True))
+        self.network_ = self.networks_[0]
+        self.causal_graph_ = self.network_.dag
+        return self
+
+    def _dataset(self, table: pd.DataFrame, **settings: Any) -> Dataset:
+        return Dataset(table, categorical=self.categorical, group=False, **settings)
+
+    def _add_regression(self, dataset: Dataset) -> None:
+        columns = sum(1 if v in dataset.numbers else arity - 1 for v, arity in enumerate(dataset.arities))
+        too_many_parents = self.max_parents is not None and self.max_parents < len(dataset.names) - 1
+        if too_many_parents or columns > MAX_COLUMNS or not dataset.numbers:
+            self.notes_ = (
+                "Numbers are used only in bins, as the class cannot have all attributes as parents.",
+            )
+        else:
+            self.networks_.append(regression_network(dataset))
+            self.notes_ = dataset.notes
+
+    def _add_searched(self, dataset: Dataset) -> None:
         result = learn(
             dataset,
             algorithm=FocusedSearch(),
             score=self.scoring_method,
             max_parents=self.max_parents,
-            start=[(self.target_, name) for name in attributes if self.start == "naive_bayes"],
+            start=[(self.target_, name) for name in dataset.names[:-1] if self.start == "naive_bayes"],
         )
-        self.network_ = Network.fit(dataset, result.arcs, method=self.parameters)
-        self.causal_graph_, self.notes_ = result.dag, result.notes
-        return self
+        self.networks_.append(Network.fit(dataset, result.arcs, method=self.parameters))
+        self.notes_ = tuple(dict.fromkeys([*self.notes_, *result.notes]))
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each column's share of the information that the columns have, each alone, about the class."""
+        check_is_fitted(self)
+        positions = {name_key(name): position for position, name in enumerate(self._columns)}
+        bits = np.zeros(len(self._columns))
+        for name, own in self.network_.importance(self.target_).items():
+            # A column of several answers becomes a variable "column - answer" for each.
+            keys = map(name_key, [name, *accumulate(str(name).split(" - "), "{} - {}".format)])
+            bits[next(positions[key] for key in keys if key in positions)] += own
+        return bits / (bits.sum() or 1)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Unseen labels, and gaps in columns that had none, are summed over."""
+        """Unseen labels, and gaps that have no state, are summed over."""
         frame = self._frame(X, fitting=False)
         # The class, as unobserved, is there even when every attribute was left out.
-        frame = frame.assign(**{str(self.target_): None})
-        probabilities = self.network_.predict_proba(frame, self.target_).to_numpy()
+        frame = frame.assign(**{self.target_: None})
+        each = [network.predict_proba(frame, self.target_).to_numpy() for network in self.networks_]
         # Maximum likelihood can make a row impossible under every class.
-        return np.nan_to_num(probabilities, nan=1 / len(self.classes_))
+        return np.nan_to_num(each, nan=1 / len(self.classes_)).mean(axis=0)
 
     def predict(self, X: Any) -> np.ndarray:
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
-    def _find_cuts(self, frame: pd.DataFrame, classes: np.ndarray) -> dict[Hashable, tuple[float, ...]]:
+    def _given_cuts(self, frame: pd.DataFrame) -> dict[Hashable, tuple[float, ...]]:
+        names = Names(frame.columns)
+        return {names.names[names.index(name)]: tuple(given) for name, given in (self.cuts or {}).items()}
+
+    def _numeric_columns(self, frame: pd.DataFrame, cut: Container[Hashable]) -> dict[Hashable, np.ndarray]:
         names, wanted = Names(frame.columns), self.categorical
-        cuts = {names.names[names.index(name)]: tuple(given) for name, given in (self.cuts or {}).items()}
         if isinstance(wanted, str):
             wanted = names.names if wanted == "all" else [wanted]
         discrete = set(map(names.index, wanted))
-        for index, (name, cells) in enumerate(frame.items()):
-            if name not in cuts and index not in discrete and (values := _numbers(cells)) is not None:
-                cuts[name] = fayyad_irani_cuts(values, classes)
-        return cuts
-
-    def _dataset(self, frame: pd.DataFrame, classes: np.ndarray) -> Dataset:
-        target = "class"
-        while target in {str(name).strip().lower() for name in frame.columns}:
-            target += "_"
-        table = frame.assign(**{target: pd.Categorical.from_codes(classes, self.classes_.tolist())})
-        return Dataset(table, bins=self.cuts_, categorical=self.categorical, missing=self.missing)
+        return {
+            name: values
+            for index, (name, cells) in enumerate(frame.items())
+            if name not in cut and index not in discrete and (values := _numbers(cells)) is not None
+        }
 
 
 def _encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -105,7 +155,8 @@ def _encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     labels = column_or_1d(y, warn=True)
     if pd.isna(labels).any():
         raise InputError("Input y contains NaN: every training row needs a class.")
-    check_classification_targets(check_array(labels, ensure_2d=False, dtype=None, input_name="y"))
+    if not isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):  # whose labels may be intervals
+        check_classification_targets(check_array(labels, ensure_2d=False, dtype=None, input_name="y"))
     return np.unique(labels, return_inverse=True)
 
 

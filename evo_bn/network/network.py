@@ -233,7 +233,10 @@ class Network(Model):
 
     def _dtype(self, variable: int) -> pd.CategoricalDtype:
         if variable not in self._dtypes:
-            self._dtypes[variable] = pd.CategoricalDtype(as_index(self.recipe.rules[variable].labels))
+            labels = as_index((rule := self.recipe.rules[variable]).labels)
+            # pandas compares two categoricals only if both are ordered or neither is, and pd.cut orders.
+            ordered = rule.kind == "ordinal" or isinstance(labels, pd.IntervalIndex)
+            self._dtypes[variable] = pd.CategoricalDtype(labels, ordered)
         return self._dtypes[variable]
 
     def _labels(self, variables: Sequence[int]) -> pd.Index:

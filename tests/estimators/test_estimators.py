@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 from sklearn.impute import SimpleImputer
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.pipeline import make_pipeline
@@ -55,7 +56,7 @@ def test_cuts_of_iris_are_the_well_known_ones():
 
 def test_given_cuts_and_discrete_columns_are_taken_as_they_are():
     X, y = load_iris(return_X_y=True)
-    network = BayesNetClassifier(cuts={0: [5, 6, 7]}, categorical=[1]).fit(X, y).network_
+    network = BayesNetClassifier(numbers="bins", cuts={0: [5, 6, 7]}, categorical=[1]).fit(X, y).network_
     assert network.arities == (4, len(set(X[:, 1])), 3, 3, 3)
 
 
@@ -131,3 +132,53 @@ def test_the_search_stops_before_its_tables_are_too_large_to_fit():
     X = np.tile(labels[:, None], 9)
     fitted = BayesNetClassifier(scoring_method="bdeu", categorical="all").fit(X, labels % 2)
     assert 1 << 23 < sum(table.size for table in fitted.network_.tables) <= 1 << 24
+
+
+@pytest.fixture(scope="module")
+def weak_numbers():
+    """Each column alone is too weak for a cut."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(2200, 9)))
+    chances = 1 / (1 + np.exp(-0.5 * X.iloc[:, :8].sum(axis=1)))
+    return X, rng.random(2200) < chances, chances
+
+
+def test_numbers_count_as_numbers(weak_numbers):
+    X, y, chances = weak_numbers
+    fits = {
+        way: BayesNetClassifier(numbers=way).fit(X[:200], y[:200]) for way in ("both", "regression", "bins")
+    }
+    found = {way: fitted.predict_proba(X[200:])[:, 1] for way, fitted in fits.items()}
+    areas = {way: roc_auc_score(y[200:], own) for way, own in found.items()}
+    assert (
+        min(areas["both"], areas["regression"]) > roc_auc_score(y[200:], chances[200:]) - 0.05 > areas["bins"]
+    )
+    np.testing.assert_allclose(found["both"], (found["regression"] + found["bins"]) / 2)
+    assert len(fits["both"].network_.markov_blanket("class")) == 9
+
+
+def test_numbers_with_gaps_in_most_rows(weak_numbers):
+    X, y, chances = weak_numbers
+    gappy = X.mask(np.random.default_rng(0).random(X.shape) < 0.3)
+    fitted = BayesNetClassifier(numbers="regression").fit(gappy[:600], y[:600])
+    assert np.corrcoef(fitted.predict_proba(X[600:])[:, 1], chances[600:])[0, 1] > 0.85
+    assert roc_auc_score(y[600:900], fitted.predict_proba(gappy[600:900])[:, 1]) > 0.65
+
+
+@pytest.mark.parametrize("numbers", ["both", "bins"])
+def test_feature_importances_follow_the_columns(weak_numbers, numbers):
+    X, y, _ = weak_numbers
+    X = X.assign(name=[f"person {row}" for row in range(len(X))]).rename(columns=str)
+    shares = BayesNetClassifier(numbers=numbers).fit(X, y).feature_importances_
+    assert shares.sum() == pytest.approx(1) and shares[9] == 0 and shares[8] < shares[:8].min() / 3
+
+
+def test_intervals_come_back_as_intervals():
+    X, _ = load_iris(return_X_y=True, as_frame=True)
+    y = pd.cut(X.pop("petal length (cm)"), 3)
+    assert (BayesNetClassifier().fit(X, y).predict(X) == np.asarray(y)).mean() > 0.9
+    rows = X.assign(length=y)
+    network = Network.from_json(Network.fit(rows, [("petal width (cm)", "length")]).to_json())
+    assert (network.predict(rows, "length") == y).mean() > 0.9 and y.isin(network.sample(99, 0).length).all()
+    assert network.query("length")[y[0]] == pytest.approx(1 / 3, abs=0.1)
+    assert network.query("petal width (cm)", {"length": y[0]}).attrs["mean"] < 0.5
