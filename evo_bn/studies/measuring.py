@@ -3,6 +3,7 @@
 import gc
 import time
 import weakref
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,6 +16,7 @@ from evo_bn.graph.pdag import class_of
 from evo_bn.pipeline import carry_out
 from evo_bn.results.measures import Trial
 from evo_bn.results.result import Result
+from evo_bn.search.evolution.evolutionary import OWN_FITNESS
 from evo_bn.search.own import FunctionAlgorithm
 from evo_bn.search.settings import Run
 from evo_bn.studies.arms import Arm
@@ -57,18 +59,21 @@ def _measured(cell: Cell, case: Case) -> Outcome:
         _warm_up(cell.arm, case.train)
     if case.train.complete and not case.train.numbers:
         _ = case.train.packed  # so that the first arm does not pay for all
-    run, population = _watching_population(cell.arm.run.model_copy(update={"seed": cell.seed, "jobs": 1}))
+    run = cell.arm.run.model_copy(update={"seed": cell.seed, "jobs": 1})
     clock, processor = time.perf_counter(), time.thread_time()
     result = carry_out(run, case.train, {})
     row: Outcome = {"seconds": time.perf_counter() - clock, "cpu_seconds": time.thread_time() - processor}
     dataset, last = result.dataset or case.train, result.logbook[-1]
-    row |= {"score": result.score, "stop_reason": result.stop_reason, "generations": last["generation"]}
+    # A fitness of the user's own compares with nothing, so such an arm is rated by its score like the rest.
+    by_fitness = OWN_FITNESS in result.notes
+    score = case.score_of(result.arcs, run.score, dataset) if by_fitness else result.score
+    row |= {"score": score, "stop_reason": result.stop_reason, "generations": last["generation"]}
     row |= {"children": last["children"], "local_scores": last["local_scores"]}
-    row |= edge_measures(_plain_class(result, run), case.true_class) | _population_edges(population)
+    row |= edge_measures(_plain_class(result, run), case.true_class) | _population_edges(result.population)
     if case.true_arcs is not None:
-        row["gap"] = result.score - case.score_of(case.true_arcs, run.score, dataset)
-    for name, score in cell.judges.items():
-        row[JUDGED_BY + name] = case.score_of(result.arcs, score, dataset)
+        row["gap"] = score - case.score_of(case.true_arcs, run.score, dataset)
+    for name, judge in cell.judges.items():
+        row[JUDGED_BY + name] = case.score_of(result.arcs, judge, dataset)
     try:
         row |= case.distribution(result.arcs, dataset)
     except InputError as error:  # A table or a query too large for memory leaves the other measures good.
@@ -76,7 +81,7 @@ def _measured(cell: Cell, case: Case) -> Outcome:
     if cell.measures:
         trial = Trial(result, case.true_graph(), case.train, case.test)
         row |= {name: value for name, own in cell.measures.items() if (value := own.of(trial)) is not None}
-    return {"row": row, "dag": result.arcs} | _history(result)
+    return {"row": row, "dag": result.arcs} | ({} if by_fitness else _history(result))
 
 
 def _warm_up(arm: Arm, dataset: Dataset) -> None:
@@ -98,28 +103,7 @@ def _plain_class(result: Result, run: Run) -> Cpdag:
     return Cpdag.from_arcs(result.nodes, result.arcs) if constrained else result.cpdag
 
 
-def _watching_population(run: Run) -> tuple[Run, list[Any]]:
-    """The same run, and a list that holds its latest population."""
-    latest: list[Any] = []
-    if not hasattr(run.algorithm, "customise") or run.islands > 1:
-        return run, latest
-
-    def watch(toolbox: Any) -> None:
-        if own := run.algorithm.customise:  # type: ignore[attr-defined]
-            own(toolbox)
-        survive = toolbox.survive
-
-        def keep(*arguments: Any) -> list[Any]:
-            latest[:] = population = survive(*arguments)
-            return population
-
-        toolbox.register("survive", keep)
-
-    algorithm = run.algorithm.model_copy(update={"customise": watch})
-    return run.model_copy(update={"algorithm": algorithm}), latest
-
-
-def _population_edges(population: list[Any]) -> Measures:
+def _population_edges(population: Sequence[Any]) -> Measures:
     if not population:
         return {}
     classes = [class_of(individual.parents) for individual in population]

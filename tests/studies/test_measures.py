@@ -99,3 +99,11 @@ def test_a_registered_function_is_an_arm(run, own_registries):
         ["one_arc, xray", 1, 8],
     ]
     assert run(text.replace("xray", "dysp")).reused == 1
+
+
+def test_an_arm_with_its_own_fitness_is_rated_by_the_score(run, own_registries):
+    evo_bn.register("fitness", "sparse")(lambda arcs: 5.0 - arcs.sum())
+    own = "{ name = 'ep', population = 4, generations = 40, fitness = 'sparse' }"
+    results = run(ASIA + f"arms = [{{ algorithm = {own} }}, {{ algorithm = 'hc', max_parents = 0 }}]").results
+    assert list(results["edges"]) == [0, 0]
+    assert results["score"].nunique() == results["gap"].nunique() == 1
