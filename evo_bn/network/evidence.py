@@ -60,8 +60,12 @@ def read_value(network: Model, variable: int, value: object) -> Any:
             ) from None
         if variable in network.scales and not np.isnan(number := row.numbers[variable][0]):
             return float(number)
-        if variable not in network.scales and row.codes[variable, 0] != MISSING:
-            return int(row.codes[variable, 0])
+        code, pool = int(row.codes[variable, 0]), network.recipe.rules[variable].pool_state
+        if code == pool != MISSING:  # The rare labels are not kept, so this may as well be a slip.
+            problem = unknown(f"state of {name!r}:", value, network.states[variable])
+            raise InputError(f"{problem} For a rare label, give {network.states[variable][pool]!r}.")
+        if variable not in network.scales and code != MISSING:
+            return code
     if variable in network.scales:
         raise InputError(f"{name!r} is numeric, and {value!r} is not one of its numbers.")
     raise unknown(f"state of {name!r}:", value, network.states[variable])

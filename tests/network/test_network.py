@@ -210,3 +210,11 @@ def test_rows_in_which_a_variable_was_set_say_nothing_of_its_table():
     table = small_dataset().replace(intervened=np.array([1, 1, -1, 0, -1, -1]))
     network = Network.fit(table, [("a", "b")], method="ml")
     assert network.tables[1][0].tolist() == [0, 1] and network.tables[0].tolist() == [0.75, 0.25, 0]
+
+
+def test_a_slip_in_evidence_is_not_taken_for_a_rare_label():
+    towns = ["Oslo"] * 300 + [f"hamlet{k // 2}" for k in range(60)]
+    network = Network.fit(pd.DataFrame({"town": towns, "coast": ["yes", "no"] * 180}), [("town", "coast")])
+    assert network.query("coast", {"town": "(other)"}).attrs["rows"] == 60
+    with pytest.raises(InputError, match=r"Did you mean 'Oslo'.*\(other\)"):
+        network.query("coast", {"town": "Olso"})

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.linear_model import LogisticRegression
 
 from evo_bn import Dataset, InputError, Network
 from evo_bn.network.redrawing import redrawn
+from evo_bn.network.regression.solving import logit
 
 ARCS = [("z", "x"), ("z", "y"), ("x", "y"), ("y", "w")]
 
@@ -285,3 +287,47 @@ def test_dates_few_values_and_words():
     errors = network.predict_number(rows, "day").estimate - rows.day
     assert errors[12:].abs().max() < pd.Timedelta(days=5) and errors[:12].abs().max() < pd.Timedelta(days=400)
     assert np.isfinite(network.log_likelihood(rows)).all() and network.impute(rows).notna().all(axis=None)
+
+
+def test_a_logit_equals_scikit_learns():
+    rng = np.random.default_rng(0)
+    x, weights = rng.normal(size=(400, 3)), rng.random(400)
+    codes = (x @ rng.normal(size=(3, 4)) + rng.gumbel(size=(400, 4))).argmax(axis=1)
+    # A constant of √5 turns the oracle's prior on a slope into ours on the intercept.
+    oracle = LogisticRegression(C=2, fit_intercept=False, tol=1e-10)
+    oracle.fit(np.column_stack([np.full(400, 5**0.5), x]), codes, weights)
+    found = logit(np.column_stack([np.ones(400), x]), weights, codes, 4, ordinal=False).coefficients
+    np.testing.assert_allclose(found.T, oracle.coef_ * [5**0.5, 1, 1, 1], atol=1e-3)
+
+
+ODD_COLUMNS = {
+    "huge": lambda x: x * 1e300,
+    "tiny": lambda x: x * 1e-300,
+    "offset": lambda x: x + 1e12,
+    "outlier": lambda x: np.append(x[1:], 1e9),
+    "constant": lambda x: 0 * x + 2.5,
+    "nearly constant": lambda x: np.append(0 * x[1:], 1.5),
+    "two values": lambda x: np.sign(x),
+    "copy": lambda x: x,
+    "mostly blank": lambda x: np.append(x[:2], np.full(len(x) - 2, np.nan)),
+}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("size", [4, 200])
+@pytest.mark.parametrize("kind", ODD_COLUMNS)
+def test_odd_columns_get_finite_answers(kind, size):
+    x = np.random.default_rng(0).normal(size=size)
+    rows = pd.DataFrame({"x": x, "odd": ODD_COLUMNS[kind](x), "s": np.where(x > 0, "u", "v"), "y": x**3})
+    table = Dataset(rows, numeric=["x", "odd", "y"])
+    network = Network.fit(table, [("x", "odd"), ("odd", "s"), ("odd", "y"), ("s", "y")])
+    network = Network.from_json(json.loads(json.dumps(network.to_json(), allow_nan=False)))
+    gappy = rows[:8].mask(np.eye(8, 4, dtype=bool)[:size])
+    assert np.isfinite(network.log_likelihood(gappy)).all() and network.impute(gappy).notna().all(axis=None)
+    assert np.isfinite(network.predict_number(gappy, "odd")).all(axis=None)
+    assert network.query("odd", {"y": 0.1}).sum() == pytest.approx(1) and network.sign("x", "odd") in (
+        -1,
+        0,
+        1,
+    )
+    assert np.isfinite(network.binned.log_likelihood(network.sample(5, 0))).all()

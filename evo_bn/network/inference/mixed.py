@@ -44,7 +44,9 @@ def numbers(
     for rows, some, weights in _around(network, evidence, [target], (), points, found):
         own = some.values[target].reshape(weights.shape)
         found.values[0, rows] = mean = np.sum(weights * own, axis=1)
-        found.values[1, rows] = spread = np.sqrt(np.sum(weights * (own - mean[:, None]) ** 2, axis=1))
+        unit = network.scales[target].spread  # keeps the squares within the floats
+        squares = ((own - mean[:, None]) / unit) ** 2
+        found.values[1, rows] = spread = unit * np.sqrt(np.sum(weights * squares, axis=1))
         found.points[rows[some.gaussian]] = np.inf
         if shares:
             order, each = own.argsort(axis=1), np.arange(len(rows))

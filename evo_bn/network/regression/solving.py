@@ -1,5 +1,6 @@
 """Coefficients for given columns: least squares, censored at atoms, and the multinomial logit."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,12 @@ from evo_bn.network.regression.terms import contrasts
 
 _LEAST_NOISE = 1e-6  # keeps the density of an exact copy finite
 _MOST_ROUNDS = 100
+_LEAST_GAIN = 1e-8  # in nats
 _LOGIT_RIDGE = 0.5  # A logit changes by about 2 over a standard deviation of a parent.
 _INTERCEPT_RIDGE = 0.1
 _DISORDER_RIDGE = 10.0  # A parent mostly moves an ordinal variable up or down.
+
+Linear = Callable[[np.ndarray], np.ndarray]
 
 
 class Solution(NamedTuple):
@@ -59,30 +63,50 @@ def _truncated_moments(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, n
 
 def logit(design: np.ndarray, weights: np.ndarray, codes: np.ndarray, states: int, ordinal: bool) -> Solution:
     """With normal priors on contrasts between the states. The first column is the intercept."""
-    from scipy.optimize import minimize
-
     basis = contrasts(states)
     ridge = np.full((design.shape[1], states - 1), _DISORDER_RIDGE if ordinal else _LOGIT_RIDGE)
     ridge[:, 0] = _LOGIT_RIDGE * (6 / (states**3 - states) if ordinal else 1)
     ridge[0] = _INTERCEPT_RIDGE
-    # In these units the Hessian is near the identity, so that few steps are needed.
+    # Along these axes the Hessian is nearly diagonal, with about these sizes.
     sizes, axes = np.linalg.eigh((design.T * weights) @ design / states)
-    units = 1 / np.sqrt(np.abs(sizes)[:, None] + (axes**2).T @ ridge)
-    chosen = np.arange(len(codes)), codes
+    sizes = np.abs(sizes)[:, None] + (axes**2).T @ ridge
+    chosen = codes, np.arange(len(codes))
 
-    def solved(free: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        effects = axes @ (units * free.reshape(units.shape))
-        chances = softmax((basis @ effects.T @ design.T).T)  # stored state by state, which is faster to sum
-        slopes = -chances * weights[:, None]
+    def loss_and_chances(effects: np.ndarray) -> tuple[float, np.ndarray]:
+        chances = softmax((basis @ effects.T @ design.T).T).T  # [state, row], which is faster to sum
+        return np.sum(ridge * effects**2) / 2 - weights @ np.log(chances[chosen] + 1e-300), chances
+
+    def hessian_times(direction: np.ndarray) -> np.ndarray:
+        changes = chances * (basis @ direction.T @ design.T)
+        return ridge * direction + ((changes - chances * changes.sum(axis=0)) * weights @ design).T @ basis
+
+    effects = np.zeros(ridge.shape)
+    loss, chances = loss_and_chances(effects)
+    for _ in range(_MOST_ROUNDS):  # of Newton's method
+        slopes = -chances * weights
         slopes[chosen] += weights
-        return effects, chances, slopes
+        descent = (slopes @ design).T @ basis - ridge * effects
+        step = _conjugate_gradients(hessian_times, lambda own: axes @ (axes.T @ own / sizes), descent)
+        while (gain := np.sum(step * descent)) > _LEAST_GAIN and (tried := loss_and_chances(effects + step))[
+            0
+        ] > loss:
+            step /= 2
+        if gain <= _LEAST_GAIN:
+            break
+        effects, (loss, chances) = effects + step, tried
+    return Solution(effects @ basis.T, slopes.T, (weights * chances * (1 - chances)).T)
 
-    def loss(free: np.ndarray) -> tuple[float, np.ndarray]:
-        effects, chances, slopes = solved(free)
-        value = np.sum(ridge * effects**2) / 2 - weights @ np.log(chances[chosen] + 1e-300)
-        return value, (units * (axes.T @ (ridge * effects - design.T @ slopes @ basis))).ravel()
 
-    options = {"gtol": 1e-3, "ftol": 1e-12, "maxiter": 3 * _MOST_ROUNDS}
-    best = minimize(loss, np.zeros(units.size), jac=True, method="L-BFGS-B", options=options).x
-    effects, chances, slopes = solved(best)
-    return Solution(effects @ basis.T, slopes, weights[:, None] * chances * (1 - chances))
+def _conjugate_gradients(times: Linear, roughly_over: Linear, right: np.ndarray) -> np.ndarray:
+    """About the x for which times(x) = right. SciPy's solvers take longer to import than a fit takes."""
+    solution, direction = np.zeros(right.shape), roughly_over(right)
+    size = first = np.sum(right * direction)
+    for _ in range(_MOST_ROUNDS):
+        if size <= first / 100:
+            break
+        product = times(direction)
+        length = size / np.sum(direction * product)
+        solution, right = solution + length * direction, right - length * product
+        before, size = size, np.sum(right * (eased := roughly_over(right)))
+        direction = eased + size / before * direction
+    return solution
