@@ -21,6 +21,7 @@ import numpy as np
 from numba.core import event
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
@@ -58,7 +59,7 @@ class KernelCache(NullCache):
                 if (body := _intact(path)) is None:
                     self._unfinished.append(work.pop_all())
                     return None
-        target_context.refresh()
+        rtsys.initialize(target_context)  # Numba would import all of its compiler here, and SciPy too.
         return CompileResult._rebuild(target_context, *pickle.loads(body))
 
     def save_overload(self, sig: Any, data: Any) -> None:

@@ -18,7 +18,7 @@ from evo_bn.network.causal.moments import Moments
 from evo_bn.network.checks import checked_labels, topological_order
 from evo_bn.network.network import Network
 from evo_bn.results.findings import Findings
-from evo_bn.versions import check_format, installed_versions  # noqa: F401
+from evo_bn.versions import check_format
 
 FORMAT = 2
 FILE_NAME = "result.json"
