@@ -59,7 +59,9 @@ class KernelCache(NullCache):
                 if (body := _intact(path)) is None:
                     self._unfinished.append(work.pop_all())
                     return None
-        rtsys.initialize(target_context)  # Numba would import all of its compiler here, and SciPy too.
+        # Numba's own cache would now import the whole compiler. Only code that allocates needs a part of it.
+        if b"NRT_" in body:
+            rtsys.initialize(target_context)
         return CompileResult._rebuild(target_context, *pickle.loads(body))
 
     def save_overload(self, sig: Any, data: Any) -> None:

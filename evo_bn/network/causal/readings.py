@@ -5,9 +5,8 @@ As in the IDA method, they differ in which links point into the cause.
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import networkx as nx
 import numpy as np
 
 from evo_bn.errors import InputError
@@ -30,6 +29,8 @@ def readings(
     cpdag: Cpdag, arcs: tuple[Arc, ...], tiers: np.ndarray, cause: int, outcome: int
 ) -> list[Reading]:
     """`arcs` are those of one member, and `tiers` has a number or NaN for each variable."""
+    import networkx as nx  # slow to import, and `learn` has no other need of it
+
     found: dict[object, Reading] = {}
     for assumed, dag in _members(cpdag, arcs, cause):
         after, before = nx.descendants(dag, cause), nx.ancestors(dag, outcome)
@@ -51,8 +52,10 @@ def readings(
     return sorted(found.values(), key=lambda reading: not reading.has_path)
 
 
-def _members(cpdag: Cpdag, arcs: tuple[Arc, ...], cause: int) -> Iterator[tuple[tuple[Arc, ...], nx.DiGraph]]:
+def _members(cpdag: Cpdag, arcs: tuple[Arc, ...], cause: int) -> Iterator[tuple[tuple[Arc, ...], Any]]:
     """A DAG, by positions, for each way in which the class lets the cause's links point."""
+    import networkx as nx
+
     names, size = Names(cpdag.nodes), len(cpdag.nodes)
     name, whole_class = names.names[cause], class_of(names.rows(arcs))
     linked = [end for link in cpdag.links if name in link for end in link if end != name]
