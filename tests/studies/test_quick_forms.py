@@ -18,3 +18,12 @@ def test_the_quick_form_runs(file, tmp_path, request, undrawn):
     assert list(result.failures["error"]) == []
     assert result.results["accuracy" if needs_tables else "hamming"].notna().all()
     assert len(result.comparisons)
+
+
+def test_the_order_of_the_columns_helps_a_climb_that_breaks_ties_by_it(run):
+    data = "network = 'alarm', rows = 2000, order = ['causal', 'shuffled'], test_rows = 0, kl = false"
+    arms = "algorithm = 'hc', score = 'mit', vary.algorithm.ties = ['names', 'columns']"
+    results = run(f"data = {{ {data} }}\narms = {{ {arms} }}").results
+    causal, shuffled = (own.set_index("algorithm.ties")["hamming"] for _, own in results.groupby("group"))
+    assert causal["names"] == shuffled["names"]
+    assert causal["columns"] < shuffled["columns"]

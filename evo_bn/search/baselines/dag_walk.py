@@ -22,11 +22,11 @@ class Position(NamedTuple):
 
 
 class DagWalk:
-    def __init__(self, problem: Problem, trail: Trail) -> None:
+    def __init__(self, problem: Problem, trail: Trail, rank: Array | None = None) -> None:
         self._problem, self._trail = problem, trail
         variables, dag = problem.variables, problem.first_dag()
         scores = np.empty((variables, variables)), np.empty(variables)
-        self._at = Position(dag, *scores, np.zeros_like(dag), problem.rank)
+        self._at = Position(dag, *scores, np.zeros_like(dag), problem.rank if rank is None else rank)
         self._rescore(*range(variables))
 
     def step(self, least_gain: float = 0.0, release: float = 0.0) -> tuple[int, int] | None:

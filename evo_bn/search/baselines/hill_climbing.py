@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from typing import Literal
 
 import numpy as np
 from pydantic import NonNegativeInt, PositiveInt
@@ -10,8 +11,10 @@ from evo_bn.graph.arcs import may_reverse
 from evo_bn.kernels.bits import to_flags, toggle
 from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.problem import Problem
+from evo_bn.search.algorithm import Found
 from evo_bn.search.baselines.base import Baseline, Trail
 from evo_bn.search.baselines.dag_walk import DagWalk
+from evo_bn.search.monitor import Monitor
 
 
 class HillClimbing(Baseline):
@@ -19,14 +22,18 @@ class HillClimbing(Baseline):
 
     restarts: NonNegativeInt = 0
     perturbation: PositiveInt = 20  # the arcs of the best DAG that a restart reverses or deletes
+    ties: Literal["names", "columns"] = "names"  # By columns, their order shapes the answer.
 
     def explore(self, problem: Problem, trail: Trail, rng: np.random.Generator) -> str:
-        walk = DagWalk(problem, trail)
+        walk = DagWalk(problem, trail, np.arange(problem.variables) if self.ties == "columns" else None)
         walk.climb()
         for _ in range(self.restarts):
             walk.jump(self._perturbed(problem, trail.dag.copy(), rng))
             walk.climb()
         return "local_optimum"
+
+    def settled(self, problem: Problem, found: Found, monitor: Monitor) -> Found:
+        return found if self.ties == "columns" else super().settled(problem, found, monitor)
 
     def _perturbed(self, problem: Problem, dag: Array, rng: np.random.Generator) -> Array:
         """Random arcs are reversed or, where that is not allowed, deleted. Additions would only be undone."""
