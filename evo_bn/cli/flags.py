@@ -166,7 +166,6 @@ READING = (
     Flag("sheet", str, "NAME", "The sheet of a workbook."),
     Flag("decimal", str, ".|,", "The decimal mark."),
     Flag("day_first", bool, None, "Whether 01/02/2024 is the first of February."),
-    Flag("keep_units", bool, None, "Whether cells such as '172 cm' stay text."),
 )
 ALL = (*SEARCH, *CONSTRAINTS, *PREPARATION, *READING)
 

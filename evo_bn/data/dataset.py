@@ -85,6 +85,8 @@ class Recipe:
         settings = Reading(**{"keep_empty_rows": True, **reading})
         units = {name_key(rule.part.source): "" for rule in self.rules if rule.part}
         units |= {name_key(rule.name): rule.unit for rule in self.rules}
+        if self.roles.time is not None:
+            units[name_key(self.roles.time)] = self.roles.time_unit
         known = Known(units, self.decimal, any(rule.keep_case for rule in self.rules))
         return self.encode(read_columns(table, settings, known), settings.day_first)
 

@@ -44,7 +44,7 @@ class Decision:
         self.repeats, self.wishes, self.settings = repeats, wishes, settings
         self.as_labels = wishes.kind in ("categorical", "ordinal") and wishes.bins is None
         self.column = column = column.spelled_out(None if self.as_labels else wishes.markers)
-        self.remarks = [f"dropped the unit {column.unit!r} (override: keep_units)"] if column.unit else []
+        self.remarks = [f"dropped the unit {column.unit!r} (override: categorical)"] if column.unit else []
         tally = column.tally(repeats)
         self.counts = tally[:-1]  # the rows with each value
         self.filled = (self.counts > 0) & ~column.blank  # the values that need a state

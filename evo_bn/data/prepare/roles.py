@@ -28,6 +28,7 @@ class Roles:
     group: Label | None = None
     time: Label | None = None
     step: float = 1.0  # of time, from one row to the next
+    time_unit: str = ""  # dropped from its cells
     interventions: Label | None = None
 
 

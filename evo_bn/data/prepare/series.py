@@ -47,7 +47,7 @@ def with_lags(
     groups = None if roles.group is None else group_numbers(whole.column(roles.group))
     time = None if roles.time is None else whole.column(roles.time)
     timeline = Timeline(whole.rows, groups, time, settings.day_first)
-    roles = replace(roles, step=timeline.usual_step())
+    roles = replace(roles, step=timeline.usual_step(), time_unit=time.unit if time else "")
     fixed = [rule.name for variable, rule in enumerate(rules) if not _changes(rows, variable)]
     lagged = [rule.lagged(lag) for lag in lags for rule in rules if rule.name not in fixed]
     check_width(len(rules) + len(lagged))

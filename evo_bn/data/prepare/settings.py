@@ -61,6 +61,10 @@ class Preparation(Reading):
     def keeps_spelling(self) -> bool:
         return bool(self.keep_case)
 
+    def keeps_unit(self, name: object) -> bool:
+        named = (*self.categorical, *(self.ordinal if isinstance(self.ordinal, dict) else ()))
+        return self.categorical in ("all", ("all",)) or str(name) in map(str, named)
+
     @model_validator(mode="after")
     def _one_kind_of_weight(self) -> Self:
         if self.counts is not None and self.weights is not None:

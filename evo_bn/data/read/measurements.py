@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -92,7 +91,7 @@ class Measurements(Column):
 
 def frame_measurements(name: Label, cells: pd.Series) -> Measurements | None:
     """None unless the cells are many different numbers, all of which a float holds."""
-    if cells.dtype.kind not in "iuf" or len(cells) < _SAMPLE or not _are_many(cells.array):
+    if cells.dtype.kind not in "iuf" or len(cells) < _SAMPLE or not _are_many(cells):
         return None
     numbers = _floats(cells)
     if np.fmax(-np.fmin.reduce(numbers), np.fmax.reduce(numbers)) >= 2**53:
@@ -122,5 +121,8 @@ def _as_text(numbers: np.ndarray) -> Text:
     return pa.array(numbers.astype(np.int64) if whole else numbers).cast(pa.large_string())
 
 
-def _are_many(numbers: Any) -> bool:
-    return len(pd.unique(numbers[:: len(numbers) // _SAMPLE + 1])) >= _FEWEST_DISTINCT
+def _are_many(numbers: np.ndarray | pd.Series) -> bool:
+    return (
+        len(pd.unique(numbers.take(np.arange(0, len(numbers), len(numbers) // _SAMPLE + 1))))
+        >= _FEWEST_DISTINCT
+    )

@@ -23,11 +23,14 @@ class Reading(Settings):
     )
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     day_first: bool | None = Field(None, description="Whether 01/02/2024 is the first of February.")
-    keep_units: bool = Field(False, description="Leave cells such as '172 cm' as text.")
 
     @property
     def keeps_spelling(self) -> bool:
         """Whether 1.1 and 1.10 may have to stay apart."""
+        return False
+
+    def keeps_unit(self, name: object) -> bool:
+        """Whether the column's cells are labels, even if they read like `172 cm`."""
         return False
 
     @field_validator("separator")

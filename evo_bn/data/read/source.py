@@ -35,8 +35,7 @@ def read_columns(source: Source, settings: Reading, known: Known | None = None) 
     else:
         raise InputError(f"A table is a pandas DataFrame or a file's path, not {type(source).__name__}.")
     table = with_distinct_names(table)
-    if not settings.keep_units:
-        table = without_units(table, known.units if known else None)
+    table = without_units(table, settings, known.units if known else None)
     table = with_decimal_marks(table, settings.decimal, known.decimal if known else None)
     if table.lines:
         table = check_summaries(table, settings)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from evo_bn.data.labels import MANY
 from evo_bn.data.read.column import Column, containing
+from evo_bn.data.read.settings import Reading
 from evo_bn.data.read.table import Table, name_key
 from evo_bn.data.read.text import contains, matches, replaced
 
@@ -18,11 +19,12 @@ _WITH_UNIT = re.compile(
 _HINT = rf"^[-+−<>≤≥]?[0-9][0-9.,]*{_GAP}[^ -.0-@]|^(?:{_CURRENCIES})"
 
 
-def without_units(table: Table, known: Mapping[str, str] | None) -> Table:
+def without_units(table: Table, settings: Reading, known: Mapping[str, str] | None) -> Table:
     """New rows lose only the `known` units, since a number in another unit would be misread."""
     if known is None:
         texts = [c for c in table.columns if c.holds_text and not c.declared and len(c.values) > 2]
-        units = {column: _shared_unit(column) for column in containing(texts, _HINT, first=MANY)}
+        likely = containing(texts, _HINT, first=MANY)
+        units = {column: _shared_unit(column) for column in likely if not settings.keeps_unit(column.name)}
     else:
         units = {
             column: known.get(name_key(column.name), "") for column in table.columns if column.holds_text

@@ -68,6 +68,11 @@ def test_months_are_even_steps_and_a_time_comes_once():
         Dataset(frame.assign(day="noon"), time="day")
 
 
+def test_times_with_a_unit_in_new_rows():
+    frame = pd.DataFrame({"t": ["1 week", "2 weeks", "3 weeks"], "x": [0.5, 1, 2]})
+    assert Dataset(frame, time="t").recipe.apply(frame).numbers[1][1:].tolist() == [0.5, 1]
+
+
 def test_a_dynamic_network_is_recovered():
     rng = np.random.default_rng(0)
     a, b, c = np.zeros((3, 6, 300), bool)

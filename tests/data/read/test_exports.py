@@ -85,7 +85,8 @@ def test_a_shared_unit_is_dropped(form, prepare, content):
 def test_labels_that_only_look_like_units_stay(prepare):
     assert prepare({"a": ["3G", "4G", "5G"]}).states[0] == ("3G", "4G", "5G")
     assert prepare({"a": ["1 day", "2 days", "3 days"]}).states[0] == (1, 2, 3)
-    assert prepare({"a": ["1 mg", "2 mg", "3 mg"]}, keep_units=True).states[0][0] == "1 mg"
+    assert prepare({"a": ["1 mg", "2 mg", "3 mg"]}, categorical="a").states[0][0] == "1 mg"
+    assert prepare({"a": ["1 mg", "2 mg", "3 mg"]}, ordinal={"a": ["3 mg", "2 mg", "1 mg"]}).codes[0, 0] == 2
 
 
 @pytest.mark.parametrize("separator", [";", ", ", "|"])
