@@ -18,6 +18,7 @@ from evo_bn.network.shrinking import shrunk
 from evo_bn.settings import Settings
 
 _ROWS_PER_CELL = 10  # below which a table with an ordinal member gives way to a regression
+_CELLS_PER_ROW = 8  # beyond which counts add nothing to a regression
 _MOST_COUNTED = 4096  # configurations of a regression's parents for which the rows are counted
 
 
@@ -72,6 +73,13 @@ def fit(dataset: Dataset, parents: Sequence[Sequence[int]], fitting: Fitting) ->
         counted = parents[v] if math.prod(variables.arities[p] for p in parents[v]) <= _MOST_COUNTED else []
         counts = _counts(dataset, [*counted, v], [variables.arities[member] for member in (*counted, v)])
         row_counts[v] = counts.reshape(-1, variables.arities[v]).sum(axis=1) if counted else counts.sum()
+        numeric = not variables.scales.keys().isdisjoint([*parents[v], v])
+        if (
+            numeric
+            and counted == parents[v]
+            and len(counts) <= min(_MOST_COUNTED, _CELLS_PER_ROW * counts.sum())
+        ):
+            tables[v] = tables[v].model_copy(update={"counts": tuple(map(float, counts))})
     if plain := [v for v in range(len(parents)) if v not in regressed]:
         own = [shapes[v] for v in plain]
         counts = np.concatenate([_counts(dataset, [*parents[v], v], shapes[v]) for v in plain], dtype=float)

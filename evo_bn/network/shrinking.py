@@ -26,6 +26,26 @@ def shrunk(counts: np.ndarray, shapes: Sequence[tuple[int, ...]]) -> np.ndarray:
     return tables
 
 
+def shrunk_toward(prior: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The same for one table with a prior of its own, both [row, state]."""
+    table = prior.flatten()
+    _blend(counts.ravel(), table, prior.shape[1], np.empty(len(_STRENGTHS)))
+    return table.reshape(prior.shape)
+
+
+@kernel
+def _blend(counts: Array, table: Array, states: int, work: Array) -> None:
+    """Turn the prior in `table` into the posterior mean."""
+    even = _EVEN_ROWS * states / (_EVEN_ROWS * states + _sum(counts))
+    for cell in range(len(table)):
+        table[cell] = (1 - even) * table[cell] + even / states
+    strength = _strength(counts, table, states, work)
+    for row in range(0, len(counts), states):
+        total = _sum(counts[row : row + states]) + strength
+        for cell in range(row, row + states):
+            table[cell] = (counts[cell] + strength * table[cell]) / total
+
+
 @kernel
 def _shrink_all(counts: Array, axes: Array, ends: Array, tables: Array, margin: Array, work: Array) -> None:
     first = start = 0
@@ -37,11 +57,7 @@ def _shrink_all(counts: Array, axes: Array, ends: Array, tables: Array, margin: 
         own, table = counts[start:stop], tables[start:stop]
         _fill_prior(own, axes[first : last - 1], margin[:states], work, table)
         if last - first > 1:
-            strength = _strength(own, table, states, work)
-            for row in range(0, len(own), states):
-                total = _sum(own[row : row + states]) + strength
-                for cell in range(row, row + states):
-                    table[cell] = (own[cell] + strength * table[cell]) / total
+            _blend(own, table, states, work)
         first, start = last, stop
 
 
@@ -70,13 +86,12 @@ def _fill_prior(counts: Array, parents: Array, margin: Array, single: Array, pri
             at = row // stride % parents[axis] * states
             for state in range(states):
                 prior[row + state] += single[at + state]
-    even = _EVEN_ROWS * states / (_EVEN_ROWS * states + rows) if len(parents) else 0.0
     for row in range(0, len(counts), states):
         for state in range(states):
             prior[row + state] = margin[state] * math.exp(prior[row + state])
         total = _sum(prior[row : row + states])
         for cell in range(row, row + states):
-            prior[cell] = (1 - even) * prior[cell] / total + even / states
+            prior[cell] /= total
 
 
 @helper

@@ -10,6 +10,7 @@ from scipy.special import ndtri
 from evo_bn.network.checks import table_shapes
 from evo_bn.network.regression.nodes import Normal, Regression, confined
 from evo_bn.network.regression.terms import Variables
+from evo_bn.network.shrinking import shrunk_toward
 
 _MOST_POINTS = 64  # in each configuration of the parents' bins
 _BLOCK = 2**16
@@ -51,7 +52,10 @@ class TablesOverBins(Sequence[np.ndarray]):
 
 
 def _table(regression: Regression, variable: int, parents: Sequence[int], variables: Variables) -> np.ndarray:
-    """Within its bin, each numeric parent follows its own distribution."""
+    """Within its bin, each numeric parent follows its own distribution, whatever the other parents are.
+
+    That is only roughly so, and the family's counts correct it where they were kept.
+    """
     shape, states = [variables.arities[parent] for parent in parents], variables.arities[variable]
     configurations, numeric = math.prod(shape), [parent for parent in parents if parent in variables.scales]
     points = int(np.clip(_WORK // configurations, 3, _MOST_POINTS)) if numeric else 1
@@ -68,6 +72,8 @@ def _table(regression: Regression, variable: int, parents: Sequence[int], variab
         else:
             chances = regression.chances(variables, values)
         table[start : start + size] = np.broadcast_to(chances, (len(codes[0]), points, states)).mean(axis=1)
+    if regression.counts:
+        table = shrunk_toward(table, np.reshape(regression.counts, table.shape))
     np.maximum(table, _LEAST_CHANCE, out=table)
     table /= table.sum(axis=1, keepdims=True)
     table.flags.writeable = False
