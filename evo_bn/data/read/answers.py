@@ -77,6 +77,8 @@ def _are_lists(sample: list[str], separator: str) -> bool:
         and max(map(len, cells)) < 3
     ):
         return False  # These are decimal commas.
+    if separator == "," and len(set(map(len, cells))) == 1:
+        return False  # Each has the same parts, like a surname and a given name.
     repeats = sum(len(set(cell)) < len(cell) for cell in cells)
     return (
         bool(later)

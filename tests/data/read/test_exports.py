@@ -105,7 +105,12 @@ def test_several_answers_in_a_cell(separator, prepare):
 
 @pytest.mark.parametrize(
     "labels",
-    [["Salem, OR", "Bend, OR", "Salem, MA"], ["No", "Yes, often", "Yes, once"], ["1,5", "5,1", "1", "none"]],
+    [
+        ["Salem, OR", "Bend, OR", "Salem, MA"],
+        ["No", "Yes, often", "Yes, once"],
+        ["1,5", "5,1", "1", "none"],
+        ["Lee, Ann", "Ann, Paul", "Paul, Lee"],
+    ],
 )
 def test_labels_with_a_comma_stay_whole(labels, prepare):
     assert prepare({"a": labels * 9}).names == ("a", "other")
