@@ -88,7 +88,7 @@ def _read_edge_list(path: Path, needs_dag: bool) -> Graph:
         raise InputError(
             f"The edge list {path} needs the columns 'from' and 'to'. It has {listed(table.names)}."
         )
-    kinds = _cells(columns["kind"]) if "kind" in columns else []
+    kinds = [kind.lower() for kind in _cells(columns["kind"])] if "kind" in columns else []
     if "direction" in columns or ("link" in kinds and (needs_dag or not set(kinds) <= {*_KINDS})):
         raise InputError(f"{path} has edges without a fixed direction. Give dag.csv or the result's folder.")
     arcs = list(zip(_cells(columns["from"]), _cells(columns["to"]), strict=True))
