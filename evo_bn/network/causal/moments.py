@@ -29,7 +29,7 @@ def line(network: Model, variable: int) -> Term:
 class Moments(Stored):
     rows: PositiveFloat
     observed: tuple[Share, ...] = ()  # of each variable's cells
-    group_size: float = Field(1.0, ge=1)  # that of a row's group, on average
+    group_size: Annotated[float, Field(ge=1)] = 1.0  # that of a row's group, on average
     alike: tuple[Share, ...] = ()  # each variable's correlation within groups
     variables: tuple[NonNegativeInt, ...] = ()
     # The mean products of a constant and those variables' `line`: the lower triangle, row by row.

@@ -62,7 +62,8 @@ def _members(cpdag: Cpdag, arcs: tuple[Arc, ...], cause: int) -> Iterator[tuple[
     rest = [arc for link in cpdag.links if name not in link for arc in (link, link[::-1])]
     # Two parents that are not joined would make a new v-structure.
     cliques = nx.enumerate_all_cliques(nx.Graph([*cpdag.arcs, *cpdag.links]).subgraph(linked))
-    if len(choices := [[], *islice(cliques, _MOST_PARENT_SETS)]) > _MOST_PARENT_SETS:
+    choices: list[list] = [[], *islice(cliques, _MOST_PARENT_SETS)]
+    if len(choices) > _MOST_PARENT_SETS:
         raise InputError(
             f"The graph leaves too many directions open at {name!r}. Give tiers or required arcs."
         )
