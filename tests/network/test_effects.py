@@ -156,3 +156,10 @@ def test_the_command_line_reads_vague_evidence_and_settings(confounded, tmp_path
     with pytest.raises(SystemExit, match="0"):
         main(["query", str(tmp_path / "n.json"), "y", "--given", text, "--do", "z=1"])
     assert f"Mean {network.query('y', given, do={'z': 1}).attrs['mean']:.6g}" in capsys.readouterr().err
+
+
+def test_an_effect_that_the_graph_lacks_is_still_shown(confounded):
+    rows = confounded[0][["z", "x"]]
+    found = learned(rows, max_parents=0, tiers=[["z"], ["x"]]).effect("z", "x")
+    assert found.estimate[0] == pytest.approx(least_squares(rows, "x", ["z"])[0])
+    assert "too weak for arcs" in found.attrs["notes"][0]

@@ -48,6 +48,7 @@ def effect(
         cause in network.scales and values is None,
     )
     earlier, rows = _earlier(network, tiers, cause, moments.effective_rows(cause, outcome)), []
+    contradicted = False
     for reading in possible:
         controls = [] if reading.ruled_out else sorted({*reading.adjusted, *earlier})
         for step, start, end in steps:
@@ -55,8 +56,9 @@ def effect(
                 change = Change(start, end, weights, as_slope)
                 centre, margin = (0, 0) if reading.ruled_out else adjustment.estimate(controls, change, tail)
                 estimate, low, high = np.clip([centre, centre - margin, centre + margin], -limit, limit)
-                if not reading.has_path:  # The graph says 0, and the interval says what the data leave open.
-                    estimate, low, high = 0.0, min(low, 0.0), max(high, 0.0)
+                # Without a path the graph says 0, which stands unless the data contradict it.
+                estimate = estimate if reading.has_path or not low <= 0 <= high else 0.0
+                contradicted |= not reading.has_path and estimate != 0
                 adjusted = tuple(network.names[variable] for variable in controls)
                 rows.append((step, measure, estimate, low, high, adjusted, reading.assumed))
     columns = ["change", "outcome", "estimate", "low", "high", "adjusted_for", "assuming"]
@@ -64,7 +66,11 @@ def effect(
     notes = []
     if len(possible) > 1:
         notes.append(f"The graph leaves directions open, which gives {len(possible)} possible effects.")
-    if any(not reading.has_path for reading in possible):
+    if contradicted:
+        notes.append(
+            f"The data show a change, too weak for arcs from {pair[0]} to {pair[1]}. It may be chance."
+        )
+    if any(not reading.has_path for reading in possible) and (table.estimate == 0).any():
         notes.append(f"An estimate of 0 means that no arcs lead from {pair[0]} to {pair[1]}.")
     table.attrs["notes"] = tuple(notes)
     return table
