@@ -41,13 +41,17 @@ def are_numbers(column: Column, chosen: np.ndarray) -> bool:
     return not words or (numbers > 2 * words and words <= max(MANY, numbers / 10))
 
 
+def _is_all_numbers(column: Column) -> bool:
+    return not np.isnan(column.amounts).any()
+
+
 def _labels(column: Column) -> np.ndarray:
     return ~column.blank & ~column.among(MISSING_MARKERS) & ~column.among(_SIGNS)
 
 
 def _usual(column: Column) -> tuple[str, ...]:
     """Beside a code such as EU, NA is North America. Genotypes such as AG are no codes."""
-    if not column.among(MISSING_MARKERS).any():
+    if _is_all_numbers(column) or not column.among(MISSING_MARKERS).any():
         return MISSING_MARKERS
     labels = [
         label for label in column.text.filter(_labels(column))[:1000].tolist() if _CODE.fullmatch(label)
@@ -58,7 +62,7 @@ def _usual(column: Column) -> tuple[str, ...]:
 
 def _signs(column: Column) -> dict[str, bool]:
     """The signs that may mean missing, and whether the column alone shows that they do."""
-    if not (found := column.among(_SIGNS)).any():
+    if _is_all_numbers(column) or not (found := column.among(_SIGNS)).any():
         return {}
     rest, signs = _labels(column), sorted(set(column.text.filter(found).tolist()))
     if np.count_nonzero(rest) + column.unlisted < 2 or column.among(("+", "++")).any():

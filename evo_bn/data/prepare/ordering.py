@@ -134,6 +134,8 @@ def _labels(rule: Rule) -> tuple[Label, ...]:
 
 def _state_sizes(rule: Rule, column: Column) -> np.ndarray:
     """The number that each label spells, or NaN."""
+    if set(map(type, _labels(rule))) <= {int, float}:
+        return np.array(_labels(rule), float)
     sizes, numbers = np.full(len(_labels(rule)), np.nan), column.amounts
     if not np.isnan(numbers).all():
         codes = rule.codes(column)

@@ -17,6 +17,7 @@ from evo_bn.errors import InputError
 UNSEEN = -2
 Reads = Literal["labels", "numbers", "dates"]
 Kind = Literal["categorical", "ordinal", "numeric"]
+_READS, _KINDS = get_args(Reads), get_args(Kind)
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Rule:
         named = (self.pool_state, self.empty_state, len(self.cuts))
         if not all(type(state) is int and MISSING <= state < len(self.states) for state in named):
             raise InputError(f"The rule for {self.name!r} refers to a state that it does not have.")
-        known = self.reads in get_args(Reads) and self.kind in get_args(Kind)
+        known = self.reads in _READS and self.kind in _KINDS
         if not known or not all(low < high for low, high in pairwise((-np.inf, *self.cuts))):
             raise InputError(f"The rule for {self.name!r} needs a known kind and rising cuts.")
         if (

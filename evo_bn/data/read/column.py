@@ -3,6 +3,7 @@
 All decisions look at the distinct values only, so their cost does not grow with the rows.
 """
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -14,12 +15,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evo_bn.data.escaping import unescape
-from evo_bn.data.labels import Label, as_label, number_in, tidy_number
+from evo_bn.data.labels import MANY, Label, as_label, number_in, tidy_number
 from evo_bn.data.read.numbers import parse_amounts, parse_numbers
 from evo_bn.data.read.text import Text, as_mask, contains
 
 MISSING = -1
 _ROWS_IN_CACHE = 1 << 15
+_ENDS_LIKE_NUMBER = re.compile(r"(?!0[0-9]).*[0-9.,]")  # Codes such as 007 keep their zeros.
 TEXT_DTYPE = pd.StringDtype("pyarrow")
 
 
@@ -201,13 +203,8 @@ class Column:
             values = self.values.to_numpy(object) if self.holds_text else self.values.array
             labels = list(map(as_label, values[chosen]))
             return labels if self.declared else list(map(_tidy, labels))
-        text = self.spellings(chosen)
-        if np.isnan(self.amounts[chosen]).any() or any(
-            cell[0] == "0" and cell[1:2].isdigit() for cell in text
-        ):
-            return text  # Codes such as 007 keep their zeros.
-        numbers = self.numbers_or_text(chosen)
-        return text if any(isinstance(number, str) for number in numbers) else numbers
+        cells = tuple(self.text.take(chosen).tolist())
+        return list((_usual_labels if len(cells) <= MANY else _text_labels)(cells, self.decimal))
 
     def objects(self) -> dict[Label, Hashable]:
         """The values that are no labels themselves, such as intervals, by the text that stands for them."""
@@ -226,8 +223,7 @@ class Column:
         return unescape(self.text.take(chosen)).tolist() if self.untyped else self.labels(chosen)
 
     def numbers_or_text(self, chosen: np.ndarray) -> list[Label]:
-        text = self.text.take(chosen)
-        return list(map(_number_or_text, text.tolist(), parse_numbers(text, self.decimal).tolist()))
+        return _numbers_or_text(self.text.take(chosen), self.decimal)
 
 
 def as_text(values: pd.Index) -> Text:
@@ -261,6 +257,22 @@ def narrowed(positions: np.ndarray, values: int) -> np.ndarray:
 def parsed_markers(markers: tuple[str, ...]) -> tuple[pc.SetLookupOptions, list[Label]]:
     numbers = [number for marker in markers if (number := number_in(marker)) is not None]
     return pc.SetLookupOptions(pa.array(markers, pa.large_string())), numbers
+
+
+def _text_labels(cells: tuple[str, ...], decimal: str) -> list[Label]:
+    text = pa.array(cells, pa.large_string())
+    if all(_ENDS_LIKE_NUMBER.fullmatch(cell) for cell in cells):
+        numbers = _numbers_or_text(text, decimal)
+        if not any(isinstance(number, str) for number in numbers):
+            return numbers
+    return unescape(text).tolist()
+
+
+_usual_labels = lru_cache(maxsize=256)(_text_labels)  # A wide table's columns have the same few.
+
+
+def _numbers_or_text(text: Text, decimal: str) -> list[Label]:
+    return list(map(_number_or_text, text.tolist(), parse_numbers(text, decimal).tolist()))
 
 
 def _tidy(label: Label) -> Label:
