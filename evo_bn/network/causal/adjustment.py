@@ -2,7 +2,7 @@
 
 The regression runs on a large sample of the network, and so follows its curves and interactions. The
 network leaves out whatever was too weak for an arc, which would bias the estimate and shorten its interval.
-A linear regression is therefore run on both the sample and the table's moments, and the difference is added.
+So an additive regression is run on both the sample and the table's moments, and the difference is added.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from evo_bn.network.causal.moments import Moments, line
+from evo_bn.network.causal.moments import Moments, bend, line
 from evo_bn.network.model import Model
 from evo_bn.network.regression.choosing import chosen_terms, offered_terms
 from evo_bn.network.regression.solving import Solution, least_squares
@@ -39,19 +39,20 @@ class Adjustment:
 
     def estimate(self, adjusted: Sequence[int], change: Change, tail: float) -> tuple[float, float]:
         """The effect, and the half width of the interval that leaves `tail` above it."""
-        network, known = self._network, self._moments.variables
-        response = self._design([line(network, self._outcome)]) @ change.outcome
+        network, known = self._network, self._moments.terms
+        cause, outcome = line(network, self._cause), line(network, self._outcome)
+        response = self._design([outcome]) @ change.outcome
         terms = self._terms(adjusted, response, change)
         effect, influence = self._contrast(terms, response, change)
         noise = influence  # what the sample's own chance adds to the estimate
-        if self._cause in known and self._outcome in known:
-            members = [self._cause, *(variable for variable in adjusted if variable in known)]
-            lines = [(), *(line(network, member) for member in members)]
-            in_sample, linear_influence = self._contrast(lines, response, change)
-            products, width = self._moments.of_lines(network, [*members, self._outcome]), len(change.outcome)
+        if cause in known and outcome in known:
+            controls = [term for v in adjusted for term in (line(network, v), bend(v)) if term in known]
+            additive = [(), cause, *controls]
+            in_sample, additive_influence = self._contrast(additive, response, change)
+            products, width = self._moments.of_terms(network, [*additive, outcome]), len(change.outcome)
             slopes = _solved(products[:-width, :-width], products[:-width, -width:] @ change.outcome)
-            effect += self._differences(lines, change)[0] @ slopes - in_sample
-            noise = influence - linear_influence
+            effect += self._differences(additive, change)[0] @ slopes - in_sample
+            noise = influence - additive_influence
         columns = sum(
             map(network.variables.width, [(), *(line(network, v) for v in (self._cause, *adjusted))])
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, NonNegativeInt, PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from evo_bn.data.dataset import MISSING, Dataset
 from evo_bn.network.model import Model
@@ -13,6 +13,7 @@ from evo_bn.network.regression.scale import Stored
 from evo_bn.network.regression.terms import Term
 
 _MOST_COLUMNS = 256
+_ROWS_PER_CURVED_COLUMN = 10
 _MOST_STATES = 16
 _FEWEST_ROWS = 3  # in a state; the products of fewer would give those rows away
 _MOST_WORDS = 0.01
@@ -26,23 +27,25 @@ def line(network: Model, variable: int) -> Term:
     return ((variable, "raw" if variable in network.scales else "states"),)
 
 
+def bend(variable: int) -> Term:
+    return ((variable, "bend"),)
+
+
 class Moments(Stored):
     rows: PositiveFloat
     observed: tuple[Share, ...] = ()  # of each variable's cells
     group_size: Annotated[float, Field(ge=1)] = 1.0  # that of a row's group, on average
     alike: tuple[Share, ...] = ()  # each variable's correlation within groups
-    variables: tuple[NonNegativeInt, ...] = ()
-    # The mean products of a constant and those variables' `line`: the lower triangle, row by row.
-    products: tuple[float, ...] = (1.0,)
+    terms: tuple[Term, ...] = ((),)  # a constant, and variables' `line` and bend
+    products: tuple[float, ...] = (1.0,)  # the mean ones of their columns: the lower triangle, row by row
 
     @classmethod
     def of(cls, network: Model, table: Dataset, given: Dataset) -> Self:
         """`table` is the one that the network was fitted to: `given` with its missing cells drawn."""
-        weights, variables = row_weights(table), _summarised(network, table)
-        terms, total = [(), *(line(network, variable) for variable in variables)], np.zeros((1, 1))
+        weights, terms, total = row_weights(table), _summarised(network, table), np.zeros((1, 1))
         for start in range(0, table.rows, _BLOCK):
             block = slice(start, start + _BLOCK)
-            values = {v: _values(network, table, v)[block] for v in variables}
+            values = {v: _values(network, table, v)[block] for term in terms for v, _ in term}
             design = np.nan_to_num(network.variables.design(terms, values, len(weights[block])))
             design *= np.sqrt(weights[block, None])
             total = total + design.T @ design
@@ -50,16 +53,17 @@ class Moments(Stored):
         return cls(
             rows=weights.sum(),
             observed=np.clip(observed, 0, 1).tolist(),
-            variables=tuple(variables),
+            terms=tuple(terms),
             products=(total[np.tril_indices(len(total))] / weights.sum()).tolist(),
             **({} if table.groups is None else _grouping(network, table, table.groups)),
         )
 
     def fits(self, network: Model) -> bool:
         size = len(network.names)
-        if {len(self.observed), len(self.alike)} - {0, size} or max(self.variables, default=0) >= size:
+        possible = {(), *(line(network, v) for v in range(size)), *map(bend, network.scales)}
+        if {len(self.observed), len(self.alike)} - {0, size} or not {()} <= set(self.terms) <= possible:
             return False
-        columns = 1 + sum(network.variables.width(line(network, variable)) for variable in self.variables)
+        columns = sum(map(network.variables.width, self.terms))
         return len(self.products) == columns * (columns + 1) // 2
 
     def effective_rows(self, cause: int, outcome: int) -> float:
@@ -69,11 +73,10 @@ class Moments(Stored):
             1 + (self.group_size - 1) * self.alike[cause] * self.alike[outcome] if self.alike else 1
         )
 
-    def of_lines(self, network: Model, variables: Sequence[int]) -> np.ndarray:
-        """The mean products of the constant and these variables' columns, in this order."""
-        widths = [network.variables.width(line(network, variable)) for variable in self.variables]
-        owners = np.repeat([-1, *self.variables], [1, *widths])
-        columns = np.concatenate([np.flatnonzero(owners == variable) for variable in (-1, *variables)])
+    def of_terms(self, network: Model, terms: Sequence[Term]) -> np.ndarray:
+        """The mean products of these terms' columns, in this order."""
+        owners = np.repeat(range(len(self.terms)), list(map(network.variables.width, self.terms)))
+        columns = np.concatenate([np.flatnonzero(owners == self.terms.index(term)) for term in terms])
         high, low = np.maximum.outer(columns, columns), np.minimum.outer(columns, columns)
         return np.take(self.products, high * (high + 1) // 2 + low)
 
@@ -82,7 +85,7 @@ def _values(network: Model, table: Dataset, variable: int) -> np.ndarray:
     return table.numbers[variable] if variable in network.scales else table.codes[variable]
 
 
-def _summarised(network: Model, table: Dataset) -> list[int]:
+def _summarised(network: Model, table: Dataset) -> list[Term]:
     """None of a wide table, or of experiments, whose rows differ in their distribution."""
 
     def is_fit(variable: int) -> bool:
@@ -93,13 +96,13 @@ def _summarised(network: Model, table: Dataset) -> list[int]:
         counts = np.bincount(table.codes[variable], table.weights if table.counted else None)
         return len(counts) == network.arities[variable] and bool(counts.min() >= _FEWEST_ROWS)
 
-    variables = list(filter(is_fit, range(len(network.names))))
-    columns = sum(network.variables.width(line(network, variable)) for variable in variables)
-    return (
-        variables
-        if table.intervened is None and columns <= min(_MOST_COLUMNS, row_weights(table).sum() / 2)
-        else []
-    )
+    variables, rows = list(filter(is_fit, range(len(network.names)))), row_weights(table).sum()
+    lines: list[Term] = [(), *(line(network, variable) for variable in variables)]
+    curves = [*lines, *(bend(variable) for variable in variables if variable in network.scales)]
+    for terms, most in ((curves, rows / _ROWS_PER_CURVED_COLUMN), (lines, rows / 2)):
+        if table.intervened is None and sum(map(network.variables.width, terms)) <= min(_MOST_COLUMNS, most):
+            return terms
+    return [()]
 
 
 def _grouping(network: Model, table: Dataset, groups: np.ndarray) -> dict:
