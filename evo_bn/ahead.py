@@ -9,6 +9,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from importlib import import_module
 from inspect import isfunction
@@ -20,15 +21,23 @@ from numba import typeof, types
 from numba.core.registry import cpu_target
 
 import evo_bn
+from evo_bn.errors import InputError
 from evo_bn.kernels import jit
 
 Signature = tuple[str, str, tuple[Any, ...]]  # a kernel's module, its name, and its arguments' types
-EVERYTHING: list[dict[str, Any]] = [
-    {"numbers": True, "gaps": True, "infers": True},
-    *({"algorithm": name} for name in ("memetic", "ep", "hc", "tabu", "ges", "rpdag", "pc", "exact")),
-]
 _BRIEF: dict[str, Any] = {"memetic": {"escapes": ["reorder"]}, "ep": {"population": 4, "generations": 2}}
 _ROWS, _LOCAL_SCORES = 40, 4000
+
+
+def everything() -> list[dict[str, Any]]:
+    """Each algorithm and each score, on categories and on numbers."""
+    from evo_bn.scores.registry import SCORES
+    from evo_bn.search.algorithm import ALGORITHMS
+
+    searches: list[dict[str, Any]] = [{"algorithm": name} for name in ALGORITHMS.names()]
+    searches += [{"algorithm": "hc", "score": name} for name in SCORES.names()]
+    with_gaps = {"algorithm": "hc", "gaps": True, "infers": True}
+    return [search | {"numbers": numbers} for search in (*searches, with_gaps) for numbers in (False, True)]
 
 
 def rehearse(
@@ -81,7 +90,7 @@ def _compiled_type(value: Any) -> Any:
     return typeof(0 if isinstance(value, list) else value)
 
 
-def scout(plan: list[dict[str, Any]]) -> list[Signature]:
+def scout(plan: list[dict[str, Any]] | None) -> list[Signature]:
     """Needs a process that has imported no kernel yet."""
     jit.kernel = recorder = _Recorder()  # type: ignore[assignment]
     primitives: Any = import_module("evo_bn.kernels.primitives")
@@ -93,8 +102,9 @@ def scout(plan: list[dict[str, Any]]) -> list[Signature]:
 
     primitives.address_of = noted_address_of
     with np.errstate(all="ignore"):  # Hashes overflow on purpose.
-        for search in plan:
-            rehearse(**search)
+        for search in plan or everything():
+            with suppress(InputError):  # Not every score suits every table.
+                rehearse(**search)
     found = pickle.dumps(list(recorder.signatures))
     for name in [name for name in sys.modules if name.startswith("evo_bn")]:
         del sys.modules[name]  # The next import makes real kernels.
@@ -102,9 +112,7 @@ def scout(plan: list[dict[str, Any]]) -> list[Signature]:
 
 
 def main(plan: list[dict[str, Any]] | None) -> None:
-    work = [
-        (getattr(import_module(module), name), given) for module, name, given in scout(plan or EVERYTHING)
-    ]
+    work = [(getattr(import_module(module), name), given) for module, name, given in scout(plan)]
     # The longest come first, so that no core is left alone with one at the end.
     for kernel, arguments in sorted(work, key=lambda item: -_size(item[0], set())):
         if kernel._cache.is_wanted(arguments, cpu_target.target_context):

@@ -101,6 +101,7 @@ class BayesNetClassifier(ClassifierMixin, TableEstimator):
         result = learn(
             dataset,
             algorithm=FocusedSearch(),
+            jobs=1,
             score=self.scoring_method,
             max_parents=self.max_parents,
             start=[(self.target_, name) for name in dataset.names[:-1] if self.start == "naive_bayes"],

@@ -17,7 +17,9 @@ def regression_network(given: Dataset) -> Network:
     table, observed, rng = given, given.codes != MISSING, np.random.default_rng(0)
     if not given.complete:
         table = redrawn(Network.fit(given, ()), given, observed, rng, sweeps=0)
-    among = learn(table.select(range(len(attributes))), algorithm="hc", max_parents=_ATTRIBUTE_PARENTS).arcs
+    among = learn(
+        table.select(range(len(attributes))), algorithm="hc", jobs=1, max_parents=_ATTRIBUTE_PARENTS
+    ).arcs
     arcs = [*among, *((name, target) for name in attributes)]
     # A regression uses only whole rows, and with many attributes few are whole.
     for _ in range(0 if given.complete else _ROUNDS):

@@ -188,7 +188,7 @@ def _run(settings: Given) -> Run:
     algorithm = overlaid({}, parts["algorithm"])
     if isinstance(algorithm, dict) and str(algorithm["name"]).lower() == "classifier":
         parts["algorithm"] = Classifier(**{key: value for key, value in algorithm.items() if key != "name"})
-    return Run(**{key: value for key, value in settings.items() if key not in CODING} | parts)
+    return Run(**{key: value for key, value in settings.items() if key not in CODING} | parts, jobs=1)
 
 
 def coding_of(settings: Given) -> Coding:
