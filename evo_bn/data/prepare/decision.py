@@ -45,6 +45,7 @@ class Decision:
         self.as_labels = wishes.kind in ("categorical", "ordinal") and wishes.bins is None
         self.column = column = column.spelled_out(None if self.as_labels else wishes.markers)
         self.remarks = [f"dropped the unit {column.unit!r} (override: categorical)"] if column.unit else []
+        self.unobserved = 0.0
         tally = column.tally(repeats)
         self.counts = tally[:-1]  # the rows with each value
         self.filled = (self.counts > 0) & ~column.blank  # the values that need a state
@@ -162,8 +163,8 @@ class Decision:
         if cells and self.settings.missing == "state":
             rule = _with_empty_state(rule, "(missing)")
             self.remarks.append(f"{counted(cells, 'missing cell')} as the state {rule.states[-1]!r}")
-        elif cells:
-            self.remarks.append(f"{counted(cells, 'cell')} unobserved")
+        else:
+            self.unobserved = cells
         if len(rule.states) == 1:
             self.remarks.append("constant, so it gets no edges")
         return rule

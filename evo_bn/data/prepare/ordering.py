@@ -9,6 +9,7 @@ import numpy as np
 from evo_bn.data.labels import MANY, Label, listed
 from evo_bn.data.prepare.encoding import Encoded
 from evo_bn.data.prepare.kinds import ordered_by_data
+from evo_bn.data.prepare.notes import MOST_NAMES
 from evo_bn.data.prepare.rule import UNSEEN, Kind, Rule
 from evo_bn.data.prepare.scales import scale_order
 from evo_bn.data.prepare.settings import Preparation
@@ -17,7 +18,6 @@ from evo_bn.data.read.column import MISSING, Column
 from evo_bn.errors import InputError
 
 _MOST_WORDS = 0.05  # of a numeric column's cells
-_MOST_NAMES = 30  # in a note
 _HEADINGS: dict[Kind, str] = {
     "numeric": "Numeric, and in bins only for scores of counts (override: bins, categorical)",
     "ordinal": "Ordinal, in the order of their states (override: categorical)",
@@ -109,7 +109,7 @@ def settle_kinds(
         rules[at] = replace(rules[at], kind=kind if at in borne_out else "categorical")
     noted = [rule for at, rule in enumerate(rules) if rule.kind != "categorical" or at in undecided]
     notes = [
-        f"{heading}: {listed(names, _MOST_NAMES)}."
+        f"{heading}: {listed(names, MOST_NAMES)}."
         for kind, heading in _HEADINGS.items()
         if (names := [rule.name for rule in noted if rule.kind == kind])
     ]

@@ -9,6 +9,7 @@ import numpy as np
 from evo_bn.data.labels import Label, counted
 from evo_bn.data.prepare.decision import Decision, LeftOut, bins_remark
 from evo_bn.data.prepare.encoding import Encoded, encode, encode_column
+from evo_bn.data.prepare.notes import column_notes
 from evo_bn.data.prepare.ordering import settle_kinds, with_kind
 from evo_bn.data.prepare.roles import Roles
 from evo_bn.data.prepare.rule import Rule
@@ -24,7 +25,8 @@ from evo_bn.errors import InputError
 class _Decided(NamedTuple):
     rules: list[Rule]
     undecided: list[int]  # the variables that may be ordinal
-    remarks: dict[Label, str]  # also on the columns that are left out
+    remarks: dict[Label, list[str]]  # also on the columns that are left out
+    unobserved: dict[Label, float]
 
 
 def prepare(whole: Table, settings: Preparation) -> tuple[tuple[Rule, ...], Roles, Encoded]:
@@ -37,16 +39,16 @@ def prepare(whole: Table, settings: Preparation) -> tuple[tuple[Rule, ...], Role
     # Survey weights add no rows, and so neither bins nor states.
     counts = None if settings.counts is None else weights
     wishes = column_wishes(table, settings, [weight_name, roles.group, roles.time, roles.interventions])
-    rules, undecided, remarks = _decide(table, _at(counts, kept), wishes, settings)
+    rules, undecided, remarks, unobserved = _decide(table, _at(counts, kept), wishes, settings)
     if settings.missing == "drop":
         # The same variables, with states and cuts from the rows that are left.
         table, kept = _only_rows(table, kept, _complete_rows(table, rules), "with missing cells")
         wishes = {rule.name: replace(wishes[rule.name], keep=True) for rule in rules}
-        rules, undecided, again = _decide(table, _at(counts, kept), wishes, settings)
+        rules, undecided, again, unobserved = _decide(table, _at(counts, kept), wishes, settings)
         remarks |= again
     rows = encode(rules, roles, table)._replace(weights=_at(weights, kept))
     rules, rows, on_kinds = settle_kinds(rules, undecided, _scaled(rows, settings))
-    notes = [*table.notes, *(f"{name}: {remark}." for name, remark in remarks.items() if remark), *on_kinds]
+    notes = [*table.notes, *column_notes(remarks, unobserved), *on_kinds]
     if settings.lags or settings.time is not None:
         rules, roles, rows, on_lags = with_lags(whole, kept, rules, roles, rows, settings)
         rows = _scaled(rows, settings)
@@ -84,22 +86,23 @@ def _answer_notes(rules: list[Rule]) -> list[str]:
 def _decide(
     table: Table, counts: np.ndarray | None, wishes: dict[Label, Wishes], settings: Preparation
 ) -> _Decided:
-    decided = _Decided([], [], {})
+    decided = _Decided([], [], {}, {})
     for name, wished in wishes.items():
         decision = Decision(table.column(name), counts, wished, settings)
         try:
             rule, undecided, remark = with_kind(decision.rule(), decision.column, wished, settings, counts)
         except LeftOut as reason:
-            decided.remarks[name] = f"left out, as {reason}"
+            decided.remarks[name] = [f"left out, as {reason}"]
             continue
         bins = bins_remark(rule) if rule.reads != "labels" and rule.kind != "numeric" else ""
-        decided.remarks[name] = "; ".join(filter(None, [bins, *decision.remarks, remark]))
+        decided.remarks[name] = list(filter(None, [bins, *decision.remarks, remark]))
+        decided.unobserved[name] = decision.unobserved
         decided.undecided.extend([len(decided.rules)] * undecided)
         if rule.reads == "labels" and (objects := decision.column.objects()).keys() & set(rule.states):
             rule = replace(rule, objects=tuple(objects.get(state, state) for state in rule.states))
         decided.rules.append(rule)
     if not decided.rules:
-        reasons = [f"{name}: {remark}." for name, remark in decided.remarks.items()]
+        reasons = column_notes(decided.remarks, {})
         raise InputError(" ".join(["No column is left to learn from.", *reasons[:3]]))
     return decided
 

@@ -238,3 +238,13 @@ def test_bad_settings(settings, message, survey):
 def test_a_number_of_bins_holds_for_few_values_too(prepare):
     dataset = prepare({"a": list(range(9)) * 2, "b": [1, 2, 3] * 6}, bins=3)
     assert dataset.states[:2] == (("<=2", "(2, 5]", ">5"), (1, 2, 3))
+
+
+def test_what_holds_for_many_columns_is_said_once(prepare):
+    dataset = prepare(
+        {name: ["x", "y", "y", *["?"] * gaps, *["x"] * (4 - gaps)] for gaps, name in enumerate("abcde")}
+    )
+    assert dataset.notes == (
+        "'b', 'c', 'd', 'e': read '?' as missing (override: missing_markers).",
+        "10 cells unobserved in 4 columns, the most in 'e' (4), 'd' (3), 'c' (2), 'b' (1).",
+    )
