@@ -2,7 +2,19 @@
 
 import numpy as np
 
-from evo_bn.kernels.bits import add, after, assign, fill, has, nth_entry, nth_member, remove, same, size
+from evo_bn.kernels.bits import (
+    add,
+    after,
+    assign,
+    fill,
+    has,
+    nth_entry,
+    nth_member,
+    remove,
+    same,
+    size,
+    subtract,
+)
 from evo_bn.kernels.chance import below, permute
 from evo_bn.kernels.jit import helper, kernel
 from evo_bn.kernels.primitives import popcount, stack_words
@@ -89,6 +101,9 @@ def _refit_one(scoring: Scoring, climb: Climb, greedy: bool) -> bool:
     gain = score - climb.local[v]
     if gain <= 0:
         remove(climb.waiting, v)
+        if not same(family, climb.parents[v]):
+            # The row's gain was a rounding error of a score for numbers. Wanted still, it would never rest.
+            subtract(climb.wants[v], candidates)
         return False
     if greedy and gain < climb.promise[v]:
         climb.promise[v] = gain
