@@ -8,7 +8,7 @@ from pydantic import Field
 from evo_bn.data.dataset import Dataset
 from evo_bn.scores.counted.families import Family
 from evo_bn.scores.counted.source import CountSource
-from evo_bn.scores.counted.state import IN_PYTHON, NOTHING, Formula
+from evo_bn.scores.counted.state import IN_PYTHON, NOTHING, Formula, Inflation
 from evo_bn.scores.engine.prior import Prior, log_odds
 from evo_bn.scores.engine.source import ScoreSource
 from evo_bn.settings import Settings
@@ -46,7 +46,8 @@ class Score(Settings):
 
     def on(self, dataset: Dataset) -> ScoreSource:
         """This score's local scores on a complete table."""
-        formula = Formula(self.fit, self.penalty, self.prior_rows(), self.structure_prior(dataset.names))
+        prior, inflation = self.structure_prior(dataset.names), Inflation.none(dataset.arities)
+        formula = Formula(self.fit, self.penalty, self.prior_rows(), prior, inflation)
         return CountSource(dataset, formula, self.cost, self.local, self.is_equivalent())
 
     def structure_prior(self, names: Sequence[Hashable]) -> Prior:

@@ -1,10 +1,7 @@
 """Mutual information tests: each parent must pass a chi-square test of independence."""
 
-from collections.abc import Hashable, Sequence
-from typing import Self
-
 from evo_bn.scores.base import Probability, Score
-from evo_bn.scores.counted.state import FAMILY_TESTS, INFORMATION, SET_TESTS
+from evo_bn.scores.counted.state import FAMILY_TESTS, INFORMATION
 
 
 def _quantile(freedom: float, tail: float) -> float:
@@ -23,24 +20,3 @@ class MIT(Score):
 
     def cost(self, amount: float, rows: float, variables: int) -> float:
         return _quantile(amount, 1 - self.confidence)
-
-
-class EMIT(Score):
-    """MIT made score-equivalent, with thresholds that hold on sparse and on wide tables."""
-
-    confidence: Probability | None = None
-
-    equivalent = True
-    fit = INFORMATION
-    penalty = SET_TESTS
-
-    def cost(self, amount: float, rows: float, variables: int) -> float:
-        # With one or two rows per cell, the mean of G² reaches 4/3 of its degrees of freedom.
-        return _quantile(amount, self._tail(variables)) + amount / 3
-
-    def for_part(self, names: Sequence[Hashable], variables: int) -> Self:
-        return super().for_part(names, variables).model_copy(update={"confidence": 1 - self._tail(variables)})
-
-    def _tail(self, variables: int) -> float:
-        pairs = max(variables * (variables - 1) / 2, 1)
-        return 1 - self.confidence if self.confidence else min(1e-4, 0.1 / pairs)

@@ -9,7 +9,7 @@ SCORES = Registry(
     "score",
     Score,
     {
-        "emit": "evo_bn.scores.mit:EMIT",
+        "emit": "evo_bn.scores.emit:EMIT",
         "mit": "evo_bn.scores.mit:MIT",
         "bdeu": "evo_bn.scores.dirichlet:BDeu",
         "bds": "evo_bn.scores.dirichlet:BDs",
@@ -20,6 +20,9 @@ SCORES = Registry(
         "mdl": "evo_bn.scores.likelihood:BIC",
         "aic": "evo_bn.scores.likelihood:AIC",
         "loglik": "evo_bn.scores.likelihood:LogLikelihood",
+        "bic_g": "evo_bn.scores.gaussian:BICG",
+        "bge": "evo_bn.scores.gaussian:BGe",
+        "bic_cg": "evo_bn.scores.conditional_gaussian:BICCG",
         "qnml": "evo_bn.scores.qnml:QNML",
     },
     wrap=FunctionScore,

@@ -11,7 +11,7 @@ from evo_bn.graph.pdag import class_of
 from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.problem import Problem
 from evo_bn.parallel.workers import Workers
-from evo_bn.scores.mit import EMIT
+from evo_bn.scores.emit import EMIT
 from evo_bn.search.algorithm import Found
 from evo_bn.search.baselines.hill_climbing import HillClimbing
 from evo_bn.search.interruption import interruptible

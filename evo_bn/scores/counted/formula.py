@@ -3,7 +3,7 @@
 import numpy as np
 
 from evo_bn.counting.cells import Tally, count_cells, count_cost
-from evo_bn.counting.packing import MOST_BIT_STATES, Packed
+from evo_bn.counting.packing import Packed
 from evo_bn.counting.sweep import read_candidate, sweep_cost, sweep_family
 from evo_bn.kernels.bits import after, fill
 from evo_bn.kernels.jit import Array, helper, kernel
@@ -66,15 +66,15 @@ def score_additions(state: Array, family: Array, out: Array) -> float:
     count, child, cells = len(family) - 2, family[-1], 0
     if formula.fit != IN_PYTHON:
         cells = sweep_family(packed, counting.tally, sweep, child, family[:count])
-    offset = stack_floats(MOST_BIT_STATES + 1)
+    offset = stack_floats(len(out))
     fill(offset, np.nan)
     for x in range(len(out) if cells else 0):
         if not np.isnan(out[x]) or packed.first_lane[x] < 0:
             continue
-        family[count], arity = x, packed.arities[x]
-        # Without a prior on single arcs, candidates with as many states share their penalty.
-        if np.isnan(offset[arity]) or len(formula.prior.arc_terms):
-            offset[arity] = constant_part(counting, family) - _baseline(counting, family)
+        family[count], rank = x, formula.inflation.ranks[x]
+        # Without a prior on single arcs, candidates of one rank share their penalty.
+        if np.isnan(offset[rank]) or len(formula.prior.arc_terms):
+            offset[rank] = constant_part(counting, family) - _baseline(counting, family)
         joint, margin = read_candidate(packed, sweep, cells, x)
         configurations = count_configurations(packed.arities, family[:-1])
         if formula.fit == SPARSE_PRIOR:
@@ -82,7 +82,7 @@ def score_additions(state: Array, family: Array, out: Array) -> float:
         joint_kind, margin_kind = term_kinds(formula, configurations, packed.arities[child])
         fit = sum_terms(terms, joint_kind, sweep.joint[:joint])
         fit -= sum_terms(terms, margin_kind, sweep.margin[:margin])
-        out[x] = _scale(formula) * fit + offset[arity]
+        out[x] = _scale(formula) * fit + offset[rank]
     return 0.0
 
 

@@ -37,37 +37,39 @@ def constant_part(counting: Counting, family: Array) -> float:
 @helper
 def _test_penalty(counting: Counting, family: Array) -> float:
     """MIT's penalty for the child, or the change in its sum over a whole set when the child joins."""
-    arities = counting.packed.arities
-    descending = stack_ints(len(family))
+    ranks, ranked = counting.formula.inflation.ranks, stack_ints(len(family))
     for count in range(len(family) - 1):
-        _insert_descending(descending[: count + 1], arities[family[count]])
+        _insert(ranked[: count + 1], family[count], ranks)
     if counting.formula.penalty == FAMILY_TESTS:
-        return _thresholds(counting, arities[family[-1]], descending[:-1])
+        return _thresholds(counting, family[-1], ranked[:-1])
     total = 0.0
     for sign in (-1, 1):
         if sign > 0:
-            _insert_descending(descending, arities[family[-1]])
+            _insert(ranked, family[-1], ranks)
         for index in range(1, len(family) - (sign < 0)):
-            total += sign * _thresholds(counting, descending[index], descending[:index])
+            total += sign * _thresholds(counting, ranked[index], ranked[:index])
     return total
 
 
 @helper
-def _insert_descending(values: Array, value: int) -> None:
-    index = len(values) - 1
-    while index > 0 and values[index - 1] < value:
-        values[index] = values[index - 1]
+def _insert(ranked: Array, x: int, ranks: Array) -> None:
+    index = len(ranked) - 1
+    while index > 0 and ranks[ranked[index - 1]] > ranks[x]:
+        ranked[index] = ranked[index - 1]
         index -= 1
-    values[index] = value
+    ranked[index] = x
 
 
 @helper
-def _thresholds(counting: Counting, arity: int, parent_arities: Array) -> float:
+def _thresholds(counting: Counting, y: int, parents: Array) -> float:
     """One test per parent, each given the parents before it."""
+    arities, effects = counting.packed.arities, counting.formula.inflation.effects
     total, strata = 0.0, 1.0
-    for index in range(len(parent_arities)):
-        total += _cost(counting, (arity - 1) * (parent_arities[index] - 1) * strata)
-        strata = min(strata * parent_arities[index], _MOST_CONFIGURATIONS)
+    for index in range(len(parents)):
+        x = parents[index]
+        cost = _cost(counting, (arities[y] - 1) * (arities[x] - 1) * np.rint(4 * strata) / 4)
+        total += on_grid(counting.terms.grid, cost * effects[y, x]) if len(effects) else cost
+        strata = min(strata * counting.formula.inflation.strata[x], _MOST_CONFIGURATIONS)
     return total
 
 

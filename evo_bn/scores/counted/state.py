@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from evo_bn.counting.cells import Tally
 from evo_bn.counting.packing import Packed
 from evo_bn.counting.sweep import Sweep
@@ -18,11 +20,26 @@ NOTHING, TABLE_SIZE, FAMILY_TESTS, SET_TESTS = range(4)
 FAMILY_TAG, COST_TAG = -1e6, -2e6
 
 
+class Inflation(NamedTuple):
+    """For a penalty of tests."""
+
+    ranks: Array  # int64 [variable]: each is tested against those of lower rank; equal ranks are alike
+    strata: Array  # float64 [variable]: by what it multiplies the degrees of freedom of a test given it
+    effects: Array  # float32 [variable, variable]: what multiplies a pair's threshold; or empty
+
+    @staticmethod
+    def none(arities: Array) -> "Inflation":
+        return Inflation(
+            np.unique(-arities, return_inverse=True)[1], 1.0 * arities, np.zeros((0, 0), np.float32)
+        )
+
+
 class Formula(NamedTuple):
     fit: int
     penalty: int
     prior_rows: float  # the equivalent sample size; for CELL_PRIOR, the imagined rows in each cell
     prior: Prior
+    inflation: Inflation
 
 
 class Counting(NamedTuple):

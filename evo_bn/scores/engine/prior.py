@@ -16,6 +16,9 @@ class Prior(NamedTuple):
     arc_terms: Array  # float64 [child, parent], or empty
 
 
+NO_PRIOR = Prior(0.0, 0.0, np.zeros((0, 0)))
+
+
 def log_odds(names: Sequence[Hashable], arcs: Sequence[tuple[Hashable, Hashable, float]]) -> Array:
     """Of each arc, by child and parent; empty if none is listed."""
     terms, known = np.zeros((len(names) if arcs else 0,) * 2), Names(names)

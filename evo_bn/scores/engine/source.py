@@ -33,6 +33,7 @@ class ScoreSource:
     arities: Array  # int64 [variable]: ties are broken by these, and then by name
     equivalent: bool  # whether all DAGs of a class have one score
     rows_per_score: int  # the hint of cost: a new local score is about as dear as counting so many rows
+    level: float | None = None  # of the tests, if the score chose one
     in_python = False  # whether a local score holds the GIL
     failure: BaseException | None = None  # An exception cannot cross a kernel, so it waits here.
 
@@ -43,6 +44,11 @@ class ScoreSource:
     def uninformative(self) -> Array:
         """Flags for the variables whose arcs could only be there by chance."""
         return np.zeros(len(self.names), bool)
+
+    def possible_arcs(self) -> Array:
+        """Flags [child, parent] for the arcs that a search may add."""
+        idle = self.uninformative()
+        return ~(idle[:, None] | idle)
 
     def copies(self) -> list[list[int]]:
         """Sets of variables that can stand in for each other."""

@@ -29,7 +29,7 @@ class Exact(Baseline):
         shortcut, extra = source.subset_shortcut() or (_no_shortcut, 0)
         address = scorer.address_of(shortcut, extra, 0, True)
         # A constant column changes too little to show in the difference of two huge penalties.
-        derived = (source.arities > 1) & source.equivalent
+        derived = (source.arities > 1) & (source.equivalent and shortcut is not _no_shortcut)
         last = 0
         while last < 1 << variables:
             step = max(int(min(scorer.scores_per_call, trail.affordable)) // variables, 1)

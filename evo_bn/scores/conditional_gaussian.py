@@ -1,0 +1,157 @@
+"""BIC for conditional Gaussian networks (Lauritzen & Wermuth 1989): a regression in each cell."""
+
+import math
+import threading
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evo_bn.counting.cells import split_labels
+from evo_bn.data.dataset import Dataset
+from evo_bn.errors import InputError
+from evo_bn.kernels.bits import fill
+from evo_bn.kernels.jit import Array, helper, kernel
+from evo_bn.kernels.memory import reserve
+from evo_bn.kernels.primitives import Pinned, call_kernel, stack_floats, stack_ints
+from evo_bn.scores.base import Score
+from evo_bn.scores.counted.state import LIKELIHOOD
+from evo_bn.scores.engine.prior import Prior, on_grid, prior_of
+from evo_bn.scores.engine.source import ScoreSource
+from evo_bn.scores.gaussian import BICG
+from evo_bn.scores.likelihood import BIC
+from evo_bn.scores.numeric.formula import REFUSED
+from evo_bn.scores.numeric.source import grid_for
+from evo_bn.scores.numeric.values import centre_of, filled_values, total_weight
+
+_MOST_PRODUCTS = 1 << 24
+_LEAST_SHARE = 1e-12  # of a sum of squares, that a regression leaves
+
+
+class BICCG(Score):
+    """BIC with a Gaussian regression for each configuration of a number's categorical parents."""
+
+    fit = LIKELIHOOD
+
+    def on(self, dataset: Dataset) -> ScoreSource:
+        if self.fit != LIKELIHOOD:
+            return super().on(dataset)
+        if len(dataset.numbers) in (0, len(dataset.names)):
+            return (BICG if dataset.numbers else BIC)(**dict(self)).on(dataset)
+        return _CellRegressions(dataset, self.structure_prior(dataset.names))
+
+
+class _State(NamedTuple):
+    values: Array  # float64 [numeric variable, row]: centred
+    position: Array  # int64 [variable]: in `values`, or −1 for a category
+    codes: Array
+    arities: Array
+    weights: Array
+    rows: float
+    grid: float
+    prior: Prior
+    labels: Array  # int32 [row]
+    products: Array  # float64 [cell * term * term]
+    counts: Any  # the handle of the source for categories
+    counted_score: int
+
+
+@kernel
+def family_score(state: Array, family: Array) -> float:
+    own = state[0]
+    numeric, terms, cells = stack_ints(len(family)), 0, 1.0
+    for index in range(len(family)):
+        numeric[terms] = own.position[family[index]]
+        terms += numeric[terms] >= 0
+        cells *= own.arities[family[index]] if own.position[family[index]] < 0 else 1
+    if terms == 0:
+        parameters = cells - cells / own.arities[family[-1]]
+        return call_kernel(own.counted_score, own.counts, family) + prior_of(
+            own.prior, own.grid, family, parameters
+        )
+    width = terms + 1  # with the intercept
+    fit = -np.inf
+    if own.position[family[-1]] >= 0 and cells * width * width <= len(own.products):
+        _add_products(own, family, numeric[:terms], int(cells))
+        fit = 0.0
+        for cell in range(int(cells)):
+            fit += _log_likelihood(own.products[cell * width * width :], width)
+    if fit == -np.inf:
+        return REFUSED * own.rows * len(family)
+    return on_grid(own.grid, fit - cells * width * math.log(own.rows) / 2) + prior_of(
+        own.prior, own.grid, family, cells * width
+    )
+
+
+@helper
+def _add_products(own: _State, family: Array, numeric: Array, cells: int) -> None:
+    """The lower triangle of each cell's products of 1, the numeric parents and the child."""
+    width, terms = len(numeric) + 1, stack_floats(len(numeric) + 1)
+    fill(own.labels, 0)
+    for index in range(len(family)):
+        if own.position[family[index]] < 0:
+            split_labels(own.labels, own.codes[family[index]], own.arities[family[index]])
+    fill(own.products[: cells * width * width], 0.0)
+    terms[0] = 1.0
+    for row in range(len(own.labels)):
+        for index in range(len(numeric)):
+            terms[index + 1] = own.values[numeric[index], row]
+        for i in range(width):
+            first, weighted = (own.labels[row] * width + i) * width, own.weights[row] * terms[i]
+            for j in range(i + 1):
+                own.products[np.uint64(first + j)] += weighted * terms[j]
+
+
+@helper
+def _log_likelihood(products: Array, width: int) -> float:
+    """Of one cell's regression; −∞ if its rows are too few to leave a variance."""
+    rows, squares = products[0], products[width * width - 1]
+    left = rows - (width - 1)
+    if rows == 0:
+        return 0.0
+    if left <= 0:
+        return -np.inf
+    for k in range(width - 1):
+        pivot = products[k * width + k]
+        for i in range(k + 1, width if pivot > 0 else 0):
+            for j in range(k + 1, i + 1):
+                products[i * width + j] -= products[i * width + k] * products[j * width + k] / pivot
+    variance = max(products[width * width - 1], _LEAST_SHARE * squares, 1e-300) / left
+    return -(rows * math.log(math.tau * variance) + left) / 2
+
+
+class _CellRegressions(ScoreSource):
+    family_score = family_score
+    equivalent = False
+
+    def __init__(self, dataset: Dataset, prior: Prior) -> None:
+        self._dataset, self._prior, self._counts = dataset, prior, BIC().on(dataset)
+        self.names, self.arities, self.rows_per_score = dataset.names, dataset.arities, 4 * dataset.rows
+        self._position = np.full(len(self.names), -1)
+        self._position[list(dataset.numbers)] = range(len(dataset.numbers))
+        self._values = np.array([filled_values(dataset, x) for x in dataset.numbers])
+        self._values -= [[centre_of(values, dataset.weights)] for values in self._values]
+        self._weights = np.ones(dataset.rows) if dataset.weights is None else dataset.weights.copy()
+        self._threads = threading.local()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _CellRegressions, (self._dataset, self._prior)
+
+    @property
+    def failure(self) -> BaseException | None:  # type: ignore[override]
+        return self._counts.failure
+
+    def state(self, numbers: Array) -> _State:
+        dataset, rows = self._dataset, total_weight(self._dataset)
+        counts = self._threads.counts = Pinned(self._counts.state(numbers))
+        table = self._values, self._position, dataset.codes, self.arities, self._weights, rows
+        space = np.empty(dataset.rows, np.int32), reserve((_MOST_PRODUCTS,), float)
+        return _State(
+            *table, grid_for(rows), self._prior, *space, counts.handle, self._counts.link(counts).family_score
+        )
+
+    def possible_arcs(self) -> Array:
+        numeric = self._position >= 0
+        return self._counts.possible_arcs() & (numeric[:, None] | ~numeric)
+
+    def independence_test(self, adjusted: bool) -> Any:
+        raise InputError("PC has no test that matches the score 'bic_cg'. Use it with the default score.")

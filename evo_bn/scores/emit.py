@@ -1,0 +1,115 @@
+"""The default score: MIT made equivalent, for categories, ratings and numbers."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from evo_bn.data.dataset import Dataset
+from evo_bn.kernels.jit import Array
+from evo_bn.scores.base import Probability, Score
+from evo_bn.scores.counted.source import CountSource
+from evo_bn.scores.counted.state import INFORMATION, SET_TESTS, Formula, Inflation
+from evo_bn.scores.design import design_effects, heaviness
+from evo_bn.scores.engine.local import toggle_scores
+from evo_bn.scores.engine.prior import NO_PRIOR, Prior
+from evo_bn.scores.engine.scorer import Scorer
+from evo_bn.scores.engine.source import ScoreSource
+from evo_bn.scores.numeric.values import total_weight
+
+AtLevel = Callable[[float], ScoreSource]
+# The chance of any edge in a table of noise. It falls with more rows, in which real edges stand out.
+_FALSE_ALARMS, _FEW_ROWS, _FALL = 0.02, 300, 0.7
+_LOW = True
+_FULL_STRATUM = 1000  # rows
+
+
+class EMIT(Score):
+    """Each parent must pass a chi-square test. Without `confidence`, the tests adapt to the table."""
+
+    confidence: Probability | None = None
+
+    equivalent = True
+    fit = INFORMATION
+    penalty = SET_TESTS
+
+    def on(self, dataset: Dataset) -> ScoreSource:
+        if self.fit != INFORMATION:
+            return super().on(dataset)
+        at_level = self.at_any_level(dataset)
+        level = 1 - self.confidence if self.confidence else _adapted_level(dataset, at_level)
+        source = at_level(level)
+        source.level = level
+        return source
+
+    def at_any_level(self, dataset: Dataset) -> AtLevel:
+        """Does the work that all levels share."""
+        effects, prior = design_effects(dataset), self.structure_prior(dataset.names)
+        if set(dataset.kinds.values()) == {"categorical"}:
+            return self._of_counts(dataset, effects, prior)
+        from evo_bn.scores.numeric.mixed import MixedTable
+
+        table, equivalent = MixedTable(dataset, effects), self.is_equivalent()
+        if not len(chosen := table.categorical):
+            return lambda level: table.source(partial(threshold, level), prior, equivalent, None)
+        own_effects = None if effects is None else effects[np.ix_(chosen, chosen)]
+        counts = self._of_counts(dataset.select(chosen), own_effects, NO_PRIOR)
+        return lambda level: table.source(partial(threshold, level), prior, equivalent, counts(level))
+
+    def for_part(self, names: Sequence[Hashable], variables: int) -> Self:
+        confidence = self.confidence or 1 - min(1e-4, 0.2 / max(variables * (variables - 1), 1))
+        return super().for_part(names, variables).model_copy(update={"confidence": confidence})
+
+    def _of_counts(self, dataset: Dataset, effects: Array | None, prior: Prior) -> AtLevel:
+        strata = 1.0 * dataset.arities if self.confidence else _strata(dataset)
+        formula = Formula(INFORMATION, SET_TESTS, 0.0, prior, _inflation(dataset, strata, effects))
+        return lambda level: CountSource(
+            dataset, formula, partial(_cost, level), self.local, self.is_equivalent()
+        )
+
+
+def threshold(level: float, freedom: Array) -> Array:
+    """With one or two rows per cell, the mean of G² reaches 4/3 of its degrees of freedom."""
+    from scipy.special import chdtri
+
+    return np.where(freedom > 0, chdtri(freedom, level) + freedom / 3, 0.0)
+
+
+def _cost(level: float, freedom: float, rows: float, variables: int) -> float:
+    return float(threshold(level, freedom))
+
+
+def _strata(dataset: Dataset) -> Array:
+    """What each variable's states are worth as strata of a test: a rare one adds little to G² by chance."""
+    packed, strata = dataset.packed, np.empty(len(dataset.names))
+    for variable, codes in enumerate(packed.codes):
+        rows = np.bincount(codes, packed.weights) * packed.unit
+        by_share = np.sqrt(rows / rows.sum()).sum() ** 2
+        strata[variable] = max(by_share, np.sqrt(np.minimum(rows / _FULL_STRATUM, 1)).sum())
+    return np.rint(8 * strata) / 8
+
+
+def _inflation(dataset: Dataset, strata: Array, effects: Array | None) -> Inflation:
+    keys = [strata if _LOW else -strata, -dataset.arities] if (strata != dataset.arities).any() else [-strata]
+    if effects is None:
+        effects = np.zeros((0, 0))
+    else:
+        # A stratum of heavy rows comes last, so that every test which it inflates has it at one end.
+        by_name = np.argsort([str(name) for name in dataset.names]).argsort()
+        keys = [np.log2(heaviness(dataset)).round(), *keys, by_name]
+    ranks = np.unique(np.transpose(keys), axis=0, return_inverse=True)[1].ravel()
+    return Inflation(ranks, strata, np.ascontiguousarray(effects, np.float32))
+
+
+def _adapted_level(dataset: Dataset, at_level: AtLevel) -> float:
+    """As in false-discovery control: the more variables are surely joined, the milder the test."""
+    variables = len(dataset.names)
+    pairs = max(variables * (variables - 1) / 2, 1)
+    sure = _FALSE_ALARMS * min(1, _FEW_ROWS / total_weight(dataset)) ** _FALL / pairs
+    scorer, gains = Scorer(at_level(sure), cache_megabytes=1), np.empty(variables)
+    no_parents, joined = np.zeros((variables + 63) // 64, np.uint64), 0
+    for child in range(variables):
+        scorer.run(toggle_scores, child, no_parents, gains)
+        joined += int(gains.max() > gains[child])
+    return sure * max(joined, 1)

@@ -1,0 +1,1 @@
+"""Local scores from sums and cross-products of numbers."""

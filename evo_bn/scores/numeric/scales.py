@@ -1,0 +1,62 @@
+"""Whether a variable enters the default score by its ranks or in its own units.
+
+Ranks straighten what logs or outliers have bent, but they bend a sum of skewed parts. On the right scales,
+one of two close variables is a straight line in the other, although the reverse may be curved.
+"""
+
+import math
+
+import numpy as np
+
+from evo_bn.kernels.jit import Array
+from evo_bn.scores.numeric.splines import curves_of
+
+RANKED, RAW = range(2)
+_NEIGHBOURS = 3
+_CLOSE = 4.0  # standard errors of a correlation
+_MARGIN = 6.0  # of chi-square, for a variable to leave the scale that all began on
+_PASSES = 3
+
+
+def raw_is_straighter(scales: Array, shares: Array, rows: float) -> Array:
+    """`scales` is [scale, variable, row], standard under `shares`. It is worth so many independent rows."""
+    variables = scales.shape[1]
+    pairs = _close_pairs(scales[RANKED], shares, rows)
+    misfit = rows * _misfit(scales, pairs, shares)
+    ends = [[np.flatnonzero(end == x) for end in pairs.T] for x in range(variables)]
+    joined = np.isin(np.arange(variables), pairs)
+
+    def settled(start: int) -> Array:
+        """Each variable takes its better scale in turn."""
+        chosen = start * joined
+        for x in np.tile(np.flatnonzero(joined), _PASSES):
+            first, second = ends[x]
+            own = misfit[first, :, chosen[pairs[first, 1]]].sum(axis=0)
+            own += misfit[second, chosen[pairs[second, 0]]].sum(axis=0)
+            chosen[x] = 1 - start if own[1 - start] + _MARGIN < own[start] else start
+        return chosen
+
+    def total(chosen: Array) -> float:
+        return misfit[np.arange(len(pairs)), *chosen[pairs.T]].sum()
+
+    return min(settled(RANKED), settled(RAW), key=total) == RAW
+
+
+def _close_pairs(ranked: Array, shares: Array, rows: float) -> Array:
+    closeness = np.abs((ranked * shares) @ ranked.T)
+    np.fill_diagonal(closeness, 0)
+    nearest = np.argsort(-closeness, axis=1)[:, :_NEIGHBOURS]
+    pairs = np.stack([np.arange(len(ranked)).repeat(nearest.shape[1]), nearest.ravel()], axis=1)
+    return np.unique(np.sort(pairs[closeness[*pairs.T] * math.sqrt(rows) > _CLOSE]), axis=0)
+
+
+def _misfit(scales: Array, pairs: Array, shares: Array) -> Array:
+    """[pair, first scale, second scale]: what a curve adds to a line, the straighter way round."""
+    curves, weighted = curves_of(scales, shares), scales * shares
+    misfit = np.zeros((len(pairs), 2, 2))
+    for at, (x, y) in enumerate(pairs):
+        left = np.maximum(1 - np.square(weighted[:, x] @ scales[:, y].T), 1e-4)
+        forth = np.square(curves[:, :, x] @ weighted[:, y].T).sum(axis=0)
+        back = np.square(curves[:, :, y] @ weighted[:, x].T).sum(axis=0).T
+        misfit[at] = np.minimum(forth, back) / left
+    return misfit
