@@ -124,7 +124,7 @@ def _new_search(run: Run, dataset: Dataset, monitor: Monitor) -> Result:
         score=score,
         cpdag=Cpdag.from_pdag(names, pattern_of(problem, found)),
         stop_reason=monitor.stop_reason or "finished",
-        notes=(*dataset.notes, *found.notes),
+        notes=(*dataset.notes, *scorer.source.notes, *found.notes),
         settings={},
         logbook=monitor.logbook,
         runners_up=list(zip(others, map(names.arcs, found.runners_up), strict=False)),

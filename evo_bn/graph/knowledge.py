@@ -62,12 +62,6 @@ def tier_numbers(names: Names, tiers: Groups) -> Array:
     return levels
 
 
-def isolating(constraints: Constraints, variables: Array) -> Constraints:
-    """Forbid all arcs at the variables that are flagged, except required ones."""
-    elsewhere = to_rows(~(variables[:, None] | variables))
-    return constraints._replace(allowed=constraints.allowed & (elsewhere | constraints.required))
-
-
 def _is_pattern(names: Names, entry: Hashable) -> bool:
     """A column may itself be named `a*b`."""
     return isinstance(entry, str) and "*" in entry and entry not in names.names

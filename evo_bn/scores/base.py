@@ -46,6 +46,18 @@ class Score(Settings):
 
     def on(self, dataset: Dataset) -> ScoreSource:
         """This score's local scores on a complete table."""
+        if dataset.intervened is None or dataset.intervened.max() < 0:
+            return self.source_for(dataset)
+        from evo_bn.scores.intervened import Intervened
+
+        return Intervened(dataset, self.source_for)
+
+    def evidence(self, dataset: Dataset) -> Dataset:
+        """The rows that count. Cells may be missing."""
+        return dataset
+
+    def source_for(self, dataset: Dataset) -> ScoreSource:
+        """`on`, for a table without experiments."""
         prior, inflation = self.structure_prior(dataset.names), Inflation.none(dataset.arities)
         formula = Formula(self.fit, self.penalty, self.prior_rows(), prior, inflation)
         return CountSource(dataset, formula, self.cost, self.local, self.is_equivalent())

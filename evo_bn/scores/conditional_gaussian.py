@@ -32,11 +32,11 @@ class BICCG(Score):
 
     fit = LIKELIHOOD
 
-    def on(self, dataset: Dataset) -> ScoreSource:
+    def source_for(self, dataset: Dataset) -> ScoreSource:
         if self.fit != LIKELIHOOD:
-            return super().on(dataset)
+            return super().source_for(dataset)
         if len(dataset.numbers) in (0, len(dataset.names)):
-            return (BICG if dataset.numbers else BIC)(**dict(self)).on(dataset)
+            return (BICG if dataset.numbers else BIC)(**dict(self)).source_for(dataset)
         return _CellRegressions(dataset, self.structure_prior(dataset.names))
 
 
@@ -124,7 +124,7 @@ class _CellRegressions(ScoreSource):
     equivalent = False
 
     def __init__(self, dataset: Dataset, prior: Prior) -> None:
-        self._dataset, self._prior, self._counts = dataset, prior, BIC().on(dataset)
+        self._dataset, self._prior, self._counts = dataset, prior, BIC().source_for(dataset)
         self.names, self.arities, self.rows_per_score = dataset.names, dataset.arities, 4 * dataset.rows
         self._position = np.full(len(self.names), -1)
         self._position[list(dataset.numbers)] = range(len(dataset.numbers))

@@ -12,7 +12,8 @@ _LAGS = 8  # Rows of a group that are further apart than this count as equally a
 def design_effects(dataset: Dataset) -> Array | None:
     """float32 [variable, variable], at least 1. None if the rows are independent and of equal weight."""
     effects = None
-    if dataset.groups is not None:
+    # Given their own past, the rows of a series are independent.
+    if dataset.groups is not None and not any(rule.lag for rule in dataset.recipe.rules):
         effects = _of_groups(dataset, dataset.groups)
     if dataset.surveyed:
         own = heaviness(dataset).astype(np.float32)

@@ -17,6 +17,7 @@ from evo_bn.scores.engine.prior import NO_PRIOR, Prior
 from evo_bn.scores.engine.scorer import Scorer
 from evo_bn.scores.engine.source import ScoreSource
 from evo_bn.scores.numeric.values import total_weight
+from evo_bn.scores.repeats import without_stray_repeats
 
 AtLevel = Callable[[float], ScoreSource]
 # The chance of any edge in a table of noise. It falls with more rows, in which real edges stand out.
@@ -34,14 +35,20 @@ class EMIT(Score):
     fit = INFORMATION
     penalty = SET_TESTS
 
-    def on(self, dataset: Dataset) -> ScoreSource:
+    def source_for(self, dataset: Dataset) -> ScoreSource:
         if self.fit != INFORMATION:
-            return super().on(dataset)
-        at_level = self.at_any_level(dataset)
-        level = 1 - self.confidence if self.confidence else _adapted_level(dataset, at_level)
+            return super().source_for(dataset)
+        counted = self.evidence(dataset)
+        at_level = self.at_any_level(counted)
+        level = 1 - self.confidence if self.confidence else _adapted_level(counted, at_level)
         source = at_level(level)
-        source.level = level
+        source.level, source.notes = level, _notes(dataset, counted, level, adapted=not self.confidence)
         return source
+
+    def evidence(self, dataset: Dataset) -> Dataset:
+        if self.confidence or self.fit != INFORMATION:
+            return dataset
+        return without_stray_repeats(dataset, EMIT(confidence=0.9999).source_for)
 
     def at_any_level(self, dataset: Dataset) -> AtLevel:
         """Does the work that all levels share."""
@@ -67,6 +74,16 @@ class EMIT(Score):
         return lambda level: CountSource(
             dataset, formula, partial(_cost, level), self.local, self.is_equivalent()
         )
+
+
+def _notes(given: Dataset, counted: Dataset, level: float, adapted: bool) -> list[str]:
+    notes = [f"Each edge had to pass a test at the level {level:.2g}, chosen from the table."] * adapted
+    if copies := given.rows - counted.rows:
+        notes.append(
+            f"{copies:,} rows repeat others far beyond what the network predicts, so they are no evidence "
+            "for an edge. If they are separate cases, give their numbers as `counts`."
+        )
+    return notes
 
 
 def threshold(level: float, freedom: Array) -> Array:

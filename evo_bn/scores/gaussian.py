@@ -29,9 +29,9 @@ class _Gaussian(Score):
         """A matrix; and by the size of a set, what multiplies its log determinant and what is added."""
         raise NotImplementedError
 
-    def on(self, dataset: Dataset) -> ScoreSource:
+    def source_for(self, dataset: Dataset) -> ScoreSource:
         if self.fit != LIKELIHOOD:
-            return super().on(dataset)
+            return super().source_for(dataset)
         variables, weights = len(dataset.names), dataset.weights
         for name, states, kind in zip(dataset.names, dataset.states, dataset.kinds.values(), strict=True):
             if kind == "categorical" and len(states) > 2 and not all(map(is_number, states)):

@@ -7,6 +7,7 @@ import numpy as np
 from evo_bn.data.dataset import Dataset
 from evo_bn.graph.meek import with_forced_arcs
 from evo_bn.graph.pdag import Pdag, class_of
+from evo_bn.kernels.bits import to_flags, to_rows
 from evo_bn.operators.core.problem import Problem
 from evo_bn.search.algorithm import Found
 from evo_bn.search.interruption import interruptible
@@ -28,5 +29,10 @@ def search(run: Run, dataset: Dataset, monitor: Monitor, rng: np.random.Generato
 
 
 def pattern_of(problem: Problem, found: Found) -> Pdag:
-    """The class to report, with the directions that the constraints force."""
-    return with_forced_arcs(found.pattern or class_of(found.dag), problem.constraints)
+    """The class to report, with the directions that the constraints force and that experiments settle."""
+    constraints, targets = problem.constraints, problem.scorer.source.targets
+    if targets is not None:
+        # Setting one end of an edge shows its direction (Hauser & Bühlmann 2012).
+        reverse = to_flags(found.dag, len(targets)).T & (targets[:, None] | targets)
+        constraints = constraints._replace(allowed=constraints.allowed & ~to_rows(reverse))
+    return with_forced_arcs(found.pattern or class_of(found.dag), constraints)

@@ -12,7 +12,8 @@ from evo_bn.graph.constraints import Constraints, breaches
 from evo_bn.graph.containers import as_arcs, as_groups
 from evo_bn.graph.dag import encode_dag
 from evo_bn.graph.encoding import Names, show_arcs
-from evo_bn.graph.knowledge import build_constraints, isolating
+from evo_bn.graph.knowledge import build_constraints
+from evo_bn.kernels.bits import to_rows
 from evo_bn.operators.core.problem import Problem
 from evo_bn.parallel.workers import Backend, Workers
 from evo_bn.scores.counted.state import IN_PYTHON
@@ -93,9 +94,9 @@ class Run(Settings):
                     f"The start graph breaks the constraints at {show_arcs(names.arcs(broken))}."
                 )
         source = self.score.on(dataset)
-        if (constant := source.uninformative()).any():
-            constraints = isolating(constraints, constant)
-            start = None if start is None else start & constraints.allowed
+        possible = to_rows(source.possible_arcs()) | constraints.required
+        constraints = constraints._replace(allowed=constraints.allowed & possible)
+        start = None if start is None else start & constraints.allowed
         scorer = Scorer(source, self.cache_megabytes)
         return Problem(scorer, constraints, start, jobs=self.jobs, islands=self.islands, dataset=dataset)
 

@@ -11,7 +11,9 @@ import numpy as np
 from evo_bn.data.labels import Label
 from evo_bn.data.ranks import normal_scores
 
-_UNSTEADY_TABLE, _UNSTEADY_COLUMN = 0.08, 0.3
+# What the states of codes explain beyond a steady trend, as a share of that trend.
+_UNSTEADY_TABLE, _UNSTEADY_COLUMN = 0.04, 0.15
+_MEASURED_TABLE, _FEW_CODES = 0.2, 0.2  # shares of the columns
 _CODE_NAME = re.compile(
     r"(?i)(?:^|[\W_])(?:race|ethnicity|region|state|country|site|type|code|category|religion|occupation|marital)$"
 )
@@ -38,9 +40,13 @@ def ordered_by_data(
     glance = np.random.default_rng(0).choice(total, rows, replace=False) if total > rows else np.arange(total)
     own = np.ones(len(glance)) if weights is None else weights[glance]
     steady, unsteady, noise = _trends(codes[:, glance], arities, candidates, partners, own)
-    is_code = unsteady > _UNSTEADY_COLUMN * steady + 3 * np.sqrt(noise)
-    if unsteady.sum() > _UNSTEADY_TABLE * steady.sum():
-        return []
+    beyond_chance = unsteady - 3 * np.sqrt(noise)
+    is_code = beyond_chance > _UNSTEADY_COLUMN * steady
+    if len(ordered) < _MEASURED_TABLE * len(arities):
+        # A table of coded categories has a few that look steady, so its columns are judged together.
+        plainly_codes = beyond_chance > steady
+        rest = ~plainly_codes | (plainly_codes.mean() > _FEW_CODES)
+        is_code |= unsteady[rest].sum() > _UNSTEADY_TABLE * steady[rest].sum() + np.sqrt(noise[rest].sum())
     return [x for x, code in zip(candidates, is_code, strict=True) if not code]
 
 
@@ -63,7 +69,8 @@ def _trends(
         between = (sums**2 / np.maximum(sizes, 1e-9)).sum(axis=0)
         trend = (steps * sums).sum(axis=0) ** 2 / np.maximum((steps**2 * sizes).sum(axis=0), 1e-9)
         freedom = np.maximum((sizes > 0).sum(axis=0) - 2, 0)
-        evidence = (between - freedom - 4 * np.sqrt(2 * freedom + 2) - 8) * (np.array(partners) != x)
+        evidence = between - freedom - 4 * np.sqrt(2 * freedom + 2) - 8
+        evidence[partners.index(x)] = 0
         best = [y for y in np.argsort(-evidence)[:_PARTNERS] if evidence[y] > 0]
         left = np.maximum(1 - between / rows, 0)
         found[:, index] = (

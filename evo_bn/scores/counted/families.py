@@ -24,6 +24,11 @@ class Family:
     parent_states: np.ndarray  # [parent configuration that occurs, parent]: indices of states
     dataset: Dataset
 
+    def values(self, name: Hashable) -> np.ndarray:
+        """A variable's cells as float64 [row]: numbers in their own units, or else the indices of states."""
+        variable = self.dataset.names.index(name)
+        return np.asarray(self.dataset.numbers.get(variable, self.dataset.codes[variable]), float)
+
 
 def count_family(dataset: Dataset, tally: Tally, child: int, parents: list[int]) -> Family:
     packed, members, states = dataset.packed, np.array(parents, np.int64), dataset.states

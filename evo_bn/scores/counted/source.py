@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from evo_bn.counting.cells import new_tally
-from evo_bn.counting.copies import copies_among
 from evo_bn.counting.sweep import new_sweep
 from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
@@ -67,9 +66,6 @@ class CountSource(ScoreSource):
 
     def uninformative(self) -> Array:
         return self._packed.codes.min(axis=1) == self._packed.codes.max(axis=1)
-
-    def copies(self) -> list[list[int]]:
-        return copies_among(self._dataset.codes)
 
     def independence_test(self, adjusted: bool) -> Service:
         return g_squared_test, np.empty((4, len(new_tally(self._packed).counts) if adjusted else 0), np.int32)

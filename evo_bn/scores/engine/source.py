@@ -34,6 +34,8 @@ class ScoreSource:
     equivalent: bool  # whether all DAGs of a class have one score
     rows_per_score: int  # the hint of cost: a new local score is about as dear as counting so many rows
     level: float | None = None  # of the tests, if the score chose one
+    notes: Sequence[str] = ()  # on what the score chose or left out
+    targets: Array | None = None  # flags for the variables that experiments have set
     in_python = False  # whether a local score holds the GIL
     failure: BaseException | None = None  # An exception cannot cross a kernel, so it waits here.
 
@@ -49,10 +51,6 @@ class ScoreSource:
         """Flags [child, parent] for the arcs that a search may add."""
         idle = self.uninformative()
         return ~(idle[:, None] | idle)
-
-    def copies(self) -> list[list[int]]:
-        """Sets of variables that can stand in for each other."""
-        return []
 
     def independence_test(self, adjusted: bool) -> Service:
         """test(state, extra, variables, alpha, statistic) is the p-value of the first and last variable's
