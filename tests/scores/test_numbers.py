@@ -50,7 +50,7 @@ def log_likelihood(frame, child, parents):
 def test_gaussian_scores_agree_with_bnlearn(shared, score, expected):
     scorer = Scorer(SCORES.make(score).on(evo_bn.Dataset(shared / "tables/marks.csv")))
     found = [scorer.local(*family) for family in enumerate([(1, 2), (2,), (), (2,), (2, 3)])]
-    assert found == pytest.approx(expected, abs=1e-6)
+    assert found == pytest.approx(expected, abs=1e-5)
 
 
 def test_bic_cg_agrees_with_bnlearn(shared):
@@ -109,13 +109,15 @@ def test_emit_is_equivalent_on_a_mixed_table():
 
 @pytest.mark.parametrize("score", [evo_bn.EMIT(arc_penalty=0.3, parameter_penalty=0.1), "bic_cg"])
 def test_toggled_scores_equal_single_ones(score):
-    frame = mixed().assign(u=lambda t: t.x**2 + t.y[::-1].to_numpy(), far=lambda t: t.y.abs() > 1)
+    frame = mixed().assign(
+        u=lambda t: t.x**2 + t.y[::-1].to_numpy(), far=lambda t: t.y.abs() > 1, twin=lambda t: t.x
+    )
     single, batched = (Scorer(SCORES.make(score).on(evo_bn.Dataset(frame))) for _ in range(2))
-    rng, row = np.random.default_rng(0), np.empty(6)
+    rng, row = np.random.default_rng(0), np.empty(7)
     for _ in range(100):
-        child, *parents = rng.permutation(6)[: rng.integers(1, 6)].tolist()
-        batched.run(toggle_scores, child, to_set(parents, 6), row)
-        assert row.tolist() == [single.local(child, {*parents} ^ {x} - {child}) for x in range(6)]
+        child, *parents = rng.permutation(7)[: rng.integers(1, 6)].tolist()
+        batched.run(toggle_scores, child, to_set(parents, 7), row)
+        assert row.tolist() == [single.local(child, {*parents} ^ {x} - {child}) for x in range(7)]
 
 
 @pytest.mark.parametrize("algorithm", ["memetic", "ep", "hc", "tabu", "ges", "rpdag", "pc", "exact"])

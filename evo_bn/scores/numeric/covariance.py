@@ -21,10 +21,11 @@ class Covariance(NamedTuple):
     between: Array  # float64 [cell * term]
     factor: Array  # float64 [pick * term]
     residuals: Array  # float64 [term]: the variance that the picks leave
+    strain: Array  # float64 [1]: by how much the picks magnify rounding errors
 
 
 def new_covariance(total: Array, sums: CellSums) -> Covariance:
-    space = reserve((MOST_SUMS,), float), reserve((total.size,), float), np.empty(len(total))
+    space = reserve((MOST_SUMS,), float), reserve((total.size,), float), np.empty(len(total)), np.empty(1)
     return Covariance(total, total.diagonal().copy(), sums, *space)
 
 
@@ -40,7 +41,7 @@ def factorise(covariance: Covariance, categories: Array, cells: int, terms: Arra
             between = covariance.between[cell * width :]
             for position in range(width):
                 residuals[position] -= between[position] * between[position]
-    logarithm, product = 0.0, 1.0
+    logarithm, product, covariance.strain[0] = 0.0, 1.0, 0.0
     for step in range(len(picks)):
         product *= eliminate(covariance, cells if len(categories) else 0, terms, picks[step], step)
         if not 1e-100 < product < 1e100:
@@ -63,6 +64,7 @@ def eliminate(covariance: Covariance, cells: int, terms: Array, pick: int, step:
             row[position] -= share * other[position]
     pivot = residual(covariance, pick)
     scale = 1 / math.sqrt(pivot)
+    covariance.strain[0] += covariance.variances[terms[pick]] * scale * scale
     for position in range(width):
         row[position] *= scale
         residuals[position] -= row[position] * row[position]

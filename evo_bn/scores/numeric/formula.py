@@ -21,6 +21,7 @@ from evo_bn.scores.numeric.covariance import MOST_SUMS, Covariance, eliminate, f
 
 NONE = -1
 CURVE_TERMS = 2
+_ROUNDING = 1e-14
 REFUSED = -1024.0  # per row and member: worse than any family that is scored
 
 
@@ -59,39 +60,41 @@ class Regression(NamedTuple):
 def family_score(state: Array, family: Array) -> float:
     regression = state[0]
     roles, worth, covariance = regression.roles, regression.worth, regression.covariance
-    child, room = family[-1], stack_ints(len(family))
+    child, categories = family[-1], stack_ints(len(family))
     terms = stack_ints((CURVE_TERMS + 1) * len(family))
-    given, count, members = _split(roles, family[:-1], child, room, terms)
-    cells = _cells(covariance, room[:given])
-    if roles.term[child] != NONE:
-        terms[count] = roles.term[child]
-        if _is_refused(regression, cells, count + 1):
-            return REFUSED * worth.rows * len(family)
-        before = factorise(
-            covariance, room[:given], int(cells), terms[: count + 1], regression.positions[:count]
-        )
-        after = before + math.log(residual(covariance, count))
-        score = _fit(worth, members + 1, after) - _fit(worth, members, before) + worth.offsets[child]
-        score -= _tests(regression, room[:given], terms[count : count + 1])
-        score -= _crowding(worth, cells, members + 1) - _crowding(worth, cells, members)
-        return score + prior_of(worth.prior, worth.grid, family, cells + count + 1)
-    room[given], arity = roles.category[child], covariance.sums.arities[roles.category[child]]
-    if count and _is_refused(regression, cells * arity, count):
+    given, count, members = _split(roles, family[:-1], child, categories, terms)
+    cells, numeric = _cells(covariance, categories[:given]), roles.term[child] != NONE
+    arity = 1 if numeric else covariance.sums.arities[roles.category[child]]
+    if count + numeric and _is_refused(regression, cells * arity, count + numeric):
         return REFUSED * worth.rows * len(family)
-    score = call_kernel(regression.count_addresses.family_score, regression.counts, room[: given + 1])
-    for side in range(2 if count else 0):
-        categories = room[: given + side]
-        _settle_last(categories)
-        own = _cells(covariance, categories)
-        fit = _fit(
-            worth,
-            members,
-            factorise(covariance, categories, int(own), terms[:count], regression.positions[:count]),
-        )
-        score += (2 * side - 1) * (
-            fit - _tests(regression, categories, terms[:count]) - _crowding(worth, own, members)
-        )
-    return score + prior_of(worth.prior, worth.grid, family, (arity - 1) * cells * (count + 1))
+    score = worth.offsets[child] - _worth_of(regression, categories[:given], terms[:count], members)
+    score += prior_of(worth.prior, worth.grid, family, _parameters(numeric, arity, cells, count))
+    if numeric:
+        terms[count] = roles.term[child]
+        _settle_last(terms[: count + 1])
+        return score + _worth_of(regression, categories[:given], terms[: count + 1], members + 1)
+    categories[given] = roles.category[child]
+    score += call_kernel(regression.count_addresses.family_score, regression.counts, categories[: given + 1])
+    _settle_last(categories[: given + 1])
+    return score + _worth_of(regression, categories[: given + 1], terms[:count], members)
+
+
+@helper
+def _worth_of(regression: Regression, categories: Array, terms: Array, members: int) -> float:
+    """Both lists must rise, so that a set has the very same worth in every family."""
+    if not len(terms):
+        return 0.0
+    worth, cells = regression.worth, _cells(regression.covariance, categories)
+    logarithm = factorise(
+        regression.covariance, categories, int(cells), terms, regression.positions[: len(terms)]
+    )
+    fit = on_grid(worth.grid, worth.constants[members] - worth.scales[members] * logarithm)
+    return fit - _tests(regression, categories, terms) - _crowding(worth, cells, members)
+
+
+@helper
+def _parameters(numeric: bool, arity: int, cells: float, terms: int) -> float:
+    return cells + terms + 1 if numeric else (arity - 1) * cells * (terms + 1)
 
 
 @kernel
@@ -125,15 +128,12 @@ def score_additions(state: Array, family: Array, out: Array) -> float:
         else:
             log_determinant = factorise(covariance, categories, int(own), every, terms[:count])
         common -= sign * _crowding(worth, own, members + 1)
-        for term in range(len(every)):
-            fits[term] += sign * _fit(
-                worth, members + 1, log_determinant + math.log(residual(covariance, term))
-            )
+        _add_fits(worth, covariance, members + 1, log_determinant, sign, fits)
         if not numeric:
             common -= sign * _tests(regression, categories, terms[:count])
             for term in range(len(every)):
                 fits[term] -= sign * _tests(regression, categories, every[term : term + 1])
-    parameters = cells + count + 2 if numeric else (arity - 1) * cells * (count + 2)
+    parameters = _parameters(numeric, arity, cells, count + 1)
     family[-2] = child
     common += prior_of(worth.prior, worth.grid, family[:-1], parameters) - on_grid(
         worth.grid, worth.prior.per_arc
@@ -144,6 +144,26 @@ def score_additions(state: Array, family: Array, out: Array) -> float:
             own_term = on_grid(worth.grid, arc_terms[child, x]) if len(arc_terms) else 0.0
             out[x] = fits[roles.term[x]] + common + own_term
     return 0.0
+
+
+@helper
+def _add_fits(
+    worth: Worth, covariance: Covariance, members: int, log_determinant: float, sign: int, fits: Array
+) -> None:
+    """Add the fit of the factorised set with each term.
+
+    `family_score` takes the terms in another order. NaN leaves to it what it might round the other way.
+    """
+    constant, scale = worth.constants[members] / worth.grid, worth.scales[members] / worth.grid
+    for term in range(len(fits)):
+        left = residual(covariance, term)
+        steps = constant - scale * (log_determinant + math.log(left))
+        doubt = _ROUNDING * (
+            abs(constant) + abs(steps) + scale * (covariance.strain[0] + covariance.variances[term] / left)
+        )
+        fits[term] += (
+            sign * np.rint(steps) * worth.grid if abs(steps - np.rint(steps)) + doubt < 0.5 else np.nan
+        )
 
 
 @helper
@@ -192,23 +212,23 @@ def likelihood_ratio_test(
                 covariance, room[:given], int(cells), terms[:count], regression.positions[:count]
             )
         freedom += sign * (cells * (count + 1) + count * (count + 1) / 2)
-    # Bartlett's correction for what is estimated.
-    statistic[0] = max(total * (rows - count - cells), 0.0)
+    statistic[0] = 0.0
     if roles.term[x] == NONE and roles.term[y] == NONE:
         given = 0
         for index in range(len(variables)):
             room[given] = roles.category[variables[index]]
             given += roles.term[variables[index]] == NONE
-        p_value = call_kernel(
-            extra[0], regression.counts, extra[1], room[:given], alpha, terms.view(np.float64)
-        )
-        statistic[0] += terms.view(np.float64)[0]
-    return chi_square_tail(statistic[0], freedom) if count else p_value
+        p_value = call_kernel(extra[0], regression.counts, extra[1], room[:given], alpha, statistic)
+    if count == 0:
+        return p_value
+    # With Bartlett's correction for what is estimated.
+    statistic[0] = max(statistic[0] / rows + total, 0.0) * (rows - count - cells)
+    return chi_square_tail(statistic[0], freedom)
 
 
 @helper
 def _split(roles: Roles, parents: Array, child: int, categories: Array, terms: Array) -> tuple[int, int, int]:
-    """List the parents' categories, in order, and their terms. Returns how many, and the numeric parents."""
+    """List the parents' categories and terms, each in order. Returns how many, and the numeric parents."""
     given = count = members = 0
     for index in range(len(parents)):
         x = parents[index]
@@ -217,11 +237,11 @@ def _split(roles: Roles, parents: Array, child: int, categories: Array, terms: A
             given += 1
             _settle_last(categories[:given])
             continue
-        terms[count] = roles.term[x]
-        count, members = count + 1, members + 1
-        for curve in range(CURVE_TERMS if child != NONE and _is_curved(roles, child, x) else 0):
-            terms[count] = roles.first_curve[x] + curve
+        members += 1
+        for index_of_term in range(1 + CURVE_TERMS * (child != NONE and _is_curved(roles, child, x))):
+            terms[count] = roles.first_curve[x] + index_of_term - 1 if index_of_term else roles.term[x]
             count += 1
+            _settle_last(terms[:count])
     return given, count, members
 
 
@@ -251,11 +271,6 @@ def _is_refused(regression: Regression, cells: float, terms: int) -> bool:
     """With more to estimate than this, a perfect fit comes too easily. A lone variable is never refused."""
     too_many = cells + terms > max(regression.worth.rows / 2, 2.0)
     return too_many or cells > MOST_CELLS or cells * len(regression.positions) > MOST_SUMS
-
-
-@helper
-def _fit(worth: Worth, members: int, log_determinant: float) -> float:
-    return on_grid(worth.grid, worth.constants[members] - worth.scales[members] * log_determinant)
 
 
 @helper

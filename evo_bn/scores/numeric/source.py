@@ -108,4 +108,4 @@ def cross_products(terms: Sequence[Array], weights: Array | None, centres: Array
 
 def grid_for(rows: float) -> float:
     """Far above the rounding errors of a determinant, so that these very seldom show."""
-    return 2.0 ** (math.ceil(math.log2(max(rows, 1))) - 32)
+    return 2.0 ** (math.ceil(math.log2(max(rows, 1))) - 30)
