@@ -30,6 +30,7 @@ _LEAST_SHARE = 1e-12  # of a sum of squares, that a regression leaves
 class BICCG(Score):
     """BIC with a Gaussian regression for each configuration of a number's categorical parents."""
 
+    equivalent = True  # among the graphs that it allows
     fit = LIKELIHOOD
 
     def source_for(self, dataset: Dataset) -> ScoreSource:

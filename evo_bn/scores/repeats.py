@@ -54,7 +54,7 @@ def _fingerprints(dataset: Dataset) -> Array:
             prints += pd.util.hash_array(dataset.numbers[variable]) * factor
             if variable == min(dataset.numbers) + 2 and len(pd.unique(prints)) == dataset.rows:
                 break  # A few measurements mostly tell all rows apart.
-        prints += dataset.codes[variable].astype(np.uint64) * (factor * factor)
+        prints += dataset.codes[variable].astype(np.uint64) * factor
     return prints
 
 
