@@ -50,7 +50,7 @@ def effect(
     earlier, rows = _earlier(network, tiers, cause, moments.effective_rows(cause, outcome)), []
     contradicted = False
     for reading in possible:
-        controls = [] if reading.ruled_out else sorted({*reading.adjusted, *earlier})
+        controls = [] if reading.ruled_out else sorted({*reading.adjusted, *earlier} - {outcome})
         for step, start, end in steps:
             for measure, weights, limit in measures:
                 change = Change(start, end, weights, as_slope)
