@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Imported on first use, so that the command line starts without pandas or Numba.
 _HOMES = {
     "Dataset": "data.dataset",
+    "example_table": "data.example",
     "InputError": "errors",
     "Cpdag": "drawing.notebook",
     "distance": "graph.distance",
