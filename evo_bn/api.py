@@ -13,7 +13,9 @@ from evo_bn.graph.dag import encode_dag
 from evo_bn.graph.encoding import Arc, Names
 from evo_bn.pipeline import as_dataset, carry_out, completed_table, heading, split_settings
 from evo_bn.results.result import Result
+from evo_bn.score_files import learn_from_scores
 from evo_bn.scores.engine.scorer import Scorer
+from evo_bn.scores.jkl import is_score_file
 from evo_bn.search.checkpoint import Checkpoint, fingerprint, read_checkpoint
 from evo_bn.search.monitor import Callback
 from evo_bn.search.resuming import looser_limits, same_run
@@ -39,7 +41,7 @@ def learn(
     overwrite: bool = False,
     **settings: Any,
 ) -> Result:
-    """Learn a network from a DataFrame, a file or a `Dataset`.
+    """Learn a network from a DataFrame, a file or a `Dataset`, or a graph from a .jkl file of local scores.
 
     The settings are the fields of `Run` and, unless `data` is a `Dataset` already, of `Preparation`.
     A long or interrupted run saves itself in the folder `checkpoint`, for `resume`. With `keep_checkpoint`
@@ -47,6 +49,10 @@ def learn(
     takes the place of an unfinished run's.
     `progress` is called with the number of bootstrap runs that are done, and the number of all.
     """
+    if is_score_file(data):
+        if checkpoint is not None:
+            raise InputError("A run on a file of scores takes no checkpoint.")
+        return learn_from_scores(str(data), callbacks, settings)
     run, preparation = split_settings(settings)
     if checkpoint is None:
         return carry_out(run, as_dataset(data, preparation), preparation, callbacks, progress)

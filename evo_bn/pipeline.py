@@ -47,8 +47,7 @@ def carry_out(
     checkpoint: Checkpoint | None = None,
 ) -> Result:
     """`learn`, with its settings checked and its table prepared."""
-    monitor = run.monitor()
-    monitor.callbacks = [given if callable(given) else CALLBACKS.make(given) for given in callbacks]
+    monitor = monitor_for(run, callbacks)
     monitor.checkpoint = checkpoint
     stored, settings = checkpoint.stored if checkpoint else {}, run.describe() | preparation
     # A resumed run that stops at a tighter limit than it began with has only paused.
@@ -70,6 +69,12 @@ def carry_out(
     elif checkpoint:
         checkpoint.release()
     return result
+
+
+def monitor_for(run: Run, callbacks: Sequence[Any]) -> Monitor:
+    monitor = run.monitor()
+    monitor.callbacks = [given if callable(given) else CALLBACKS.make(given) for given in callbacks]
+    return monitor
 
 
 def _rehearsal(settings: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
@@ -116,23 +121,28 @@ def completed_table(run: Run, dataset: Dataset) -> Dataset:
 
 def _new_search(run: Run, dataset: Dataset, monitor: Monitor) -> Result:
     problem, found = _search(run, dataset, monitor, np.random.default_rng(run.seed))
+    result = result_of(problem, found, monitor)
+    result.notes = (*dataset.notes, *result.notes)
+    result.rows = dataset.rows  # a completed table may repeat rows that had counts
+    return result
+
+
+def result_of(problem: Problem, found: Found, monitor: Monitor) -> Result:
     names, scorer = problem.names, problem.scorer
     score, *others = found.fitness or map(scorer.total, (found.dag, *found.runners_up))
-    result = Result(
+    return Result(
         dataset=problem.dataset,
         arcs=names.arcs(found.dag),
         score=score,
         cpdag=Cpdag.from_pdag(names, pattern_of(problem, found)),
         stop_reason=monitor.stop_reason or "finished",
-        notes=(*dataset.notes, *scorer.source.notes, *found.notes),
+        notes=(*scorer.source.notes, *found.notes),
         settings={},
         logbook=monitor.logbook,
         runners_up=list(zip(others, map(names.arcs, found.runners_up), strict=False)),
         population=found.population,
         front_rows=[(fit, names.arcs(dag)) for fit, dag in found.front] or None,
     )
-    result.rows = dataset.rows  # a completed table may repeat rows that had counts
-    return result
 
 
 def _search(run: Run, dataset: Dataset, monitor: Monitor, rng: np.random.Generator) -> tuple[Problem, Found]:

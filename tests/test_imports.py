@@ -24,6 +24,7 @@ LAYERS = [
     "search",
     "uncertainty results",
     "pipeline",
+    "score_files",
     "api plugins",
     "ahead estimators report",
     "studies",

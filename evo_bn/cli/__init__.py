@@ -12,6 +12,7 @@ import typer
 from evo_bn import __version__
 from evo_bn.cli import catalogue, compiling, example, graphs, learning, networks, questions, study, validating
 from evo_bn.cli.console import note
+from evo_bn.cli.parent_sets import parent_sets
 from evo_bn.errors import InputError
 
 app = typer.Typer(
@@ -29,6 +30,7 @@ app.command()(validating.validate)
 app.command()(study.study)
 app.command()(graphs.score)
 app.command()(graphs.compare)
+app.command("parent-sets")(parent_sets)
 app.command()(networks.sample)
 app.command()(questions.query)
 app.command()(questions.effect)

@@ -36,15 +36,15 @@ def learn(
     """Learn a network from a table."""
     from evo_bn.cli.configuring import command_for, gather
     from evo_bn.cli.plugins import plugged_in
+    from evo_bn.scores.jkl import is_score_file
 
     data, out = data.expanduser(), out.expanduser()
     with claimed(out):
         _check_folder(out, overwrite, data)
         with plugged_in(plugins):
             settings = gather({}, config, flagged, assignments)
-            result = _search(
-                evo_bn.learn, data, checkpoint=out, keep_checkpoint=True, overwrite=overwrite, **settings
-            )
+            kept: dict[str, Any] = {"checkpoint": out, "keep_checkpoint": True, "overwrite": overwrite}
+            result = _search(evo_bn.learn, data, **{} if is_score_file(data) else kept, **settings)
         result.command = command_for(data, out, settings, plugins or ())
         _deliver(result, data, out, overwrite)
 

@@ -9,14 +9,16 @@ from evo_bn.graph.encoding import Arc
 from evo_bn.results.result import Result
 
 _MOST_EDGES = 60
+_LISTED = "no rows", "as listed"  # for a run on a file of scores
 
 
 def describe_result(result: Result) -> list[str]:
     cpdag = result.cpdag
+    rows, score = (counted(result.rows, "row"), result.settings["score"]["name"]) if result.rows else _LISTED
     return [
-        f"{counted(len(result.nodes), 'variable')}, {counted(result.rows, 'row')}: "
+        f"{counted(len(result.nodes), 'variable')}, {rows}: "
         f"{counted(len(cpdag.arcs), 'arc')} (->) and {counted(len(cpdag.links), 'link')} (--, either way).",
-        f"Score ({result.settings['score']['name']}): {result.score:,.2f}",
+        f"Score ({score}): {result.score:,.2f}",
         result.why_stopped,
     ]
 

@@ -72,6 +72,19 @@ def plot_operators(result: Result) -> Figure:
     return _plot(charts)
 
 
+def plot_front(result: Result) -> Figure:
+    """The best score for each number of arcs, after `nsga2`."""
+    if (front := result.front) is None:
+        raise InputError("This run has no Pareto front: only the algorithm 'nsga2' finds one.")
+    axes = (figure := Figure((8, 3.6), layout="constrained")).subplots()
+    axes.plot(front["size"], front["score"], marker="o", markersize=3, drawstyle="steps-post")
+    axes.set(title="Score against size", xlabel="arcs", ylabel="score")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.ticklabel_format(axis="y", useOffset=False)
+    axes.grid(alpha=0.25)
+    return figure
+
+
 def _draw(axes: Axes, picture: Picture, scale: float) -> None:
     """Fonts and line widths are in points, of which the picture's unit gets `scale`."""
     for line in picture.lines:

@@ -155,6 +155,8 @@ class Findings:
         return svg_of(self.cpdag, self.arcs, self.strength_rows, self.settings.get("tiers") or ())
 
     def _data(self) -> Dataset:
+        if self.dataset is None and vars(self).get("rows") == 0:
+            raise InputError("This graph was learned from a file of scores, so it has no tables.")
         if self.dataset is None:
             raise InputError("This result was saved without its tables, which were too large.")
         return self.dataset

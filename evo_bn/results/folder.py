@@ -95,6 +95,8 @@ def _write(result: Findings, folder: Path) -> list[str]:
 
 def storable_network(result: Findings) -> tuple[Network | None, list[str]]:
     """The fitted network or, if its tables are too large to store, a note that says so."""
+    if not result.rows:  # learned from a file of scores
+        return None, []
     try:
         network = result.network
     except InputError as error:

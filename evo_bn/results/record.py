@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import pandas as pd
-from pydantic import BaseModel, Field, PositiveInt, StrictBool, StrictInt, StrictStr, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt, StrictBool, StrictInt, StrictStr, ValidationError
 
 from evo_bn.data.labels import as_label
 from evo_bn.data.read.table import check_distinct
@@ -83,7 +83,7 @@ class _ScoredDag(BaseModel, defer_build=True):
 class _Record(BaseModel, defer_build=True):
     nodes: tuple[_Label, ...]
     states: dict[str, tuple[_Label, ...]]
-    rows: PositiveInt
+    rows: NonNegativeInt
     dag: _Arcs
     score: _Number
     stop_reason: str
@@ -144,7 +144,7 @@ def restore(stored: dict[str, Any], kind: type[Loaded]) -> Loaded:
     )
     # A fresh result derives these from its data and surroundings.
     result.rows, result.versions = record.rows, record.versions
-    result.states = {name: record.states[str(name)] for name in record.nodes}
+    result.states = {name: record.states.get(str(name), ()) for name in record.nodes}
     if record.network is not None:
         result.network = network = Network.from_json(record.network)
         variables = list(zip(network.names, network.states, strict=True))
@@ -161,7 +161,7 @@ def _check(record: _Record) -> None:
     """What the types alone do not say."""
     checked_labels(record.nodes, "nodes")
     check_distinct(record.nodes)
-    for name in record.nodes:
+    for name in record.nodes if record.rows else ():
         checked_labels(record.states.get(str(name), ()), f"states of {name!r}")
     if len(set(map(len, record.history.values()))) > 1:
         raise InputError("The columns of its history differ in length.")

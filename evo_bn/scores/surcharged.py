@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo_bn.kernels.bits import add
-from evo_bn.kernels.jit import Array, helper, kernel
+from evo_bn.kernels.jit import Array, kernel
 from evo_bn.kernels.primitives import Pinned, stack_floats, stack_words
 from evo_bn.scores.engine.local import Scoring, local_score, row_cost, toggle_scores
+from evo_bn.scores.engine.members import add_all
 from evo_bn.scores.engine.scorer import Scorer
 from evo_bn.scores.engine.source import ScoreSource
 
@@ -18,17 +18,11 @@ class _Surcharge(NamedTuple):
     words: int
 
 
-@helper
-def _add_all(variables: Array, out: Array) -> None:
-    for index in range(len(variables)):
-        add(out, variables[index])
-
-
 @kernel
 def _family_score(state: Array, family: Array) -> float:
     own = state[0]
     parents = stack_words(own.words)
-    _add_all(family[:-1], parents)
+    add_all(family[:-1], parents)
     return local_score(own.plain, family[-1], parents) - own.per_arc * (len(family) - 1)
 
 
@@ -36,7 +30,7 @@ def _family_score(state: Array, family: Array) -> float:
 def _score_additions(state: Array, family: Array, out: Array) -> float:
     own = state[0]
     parents, row = stack_words(own.words), stack_floats(len(out))
-    _add_all(family[:-2], parents)
+    add_all(family[:-2], parents)
     toggle_scores(own.plain, family[-1], parents, row)
     for x in range(len(out)):
         if np.isnan(out[x]):

@@ -17,8 +17,14 @@ from evo_bn.search.settings import Run
 
 def search(run: Run, dataset: Dataset, monitor: Monitor, rng: np.random.Generator) -> tuple[Problem, Found]:
     """Search a complete table."""
-    problem = run.problem(dataset)
-    with run.workers(problem.scorer, dataset) as workers, interruptible(monitor, workers):
+    return search_problem(run, run.problem(dataset), monitor, rng)
+
+
+def search_problem(
+    run: Run, problem: Problem, monitor: Monitor, rng: np.random.Generator
+) -> tuple[Problem, Found]:
+    shared = [problem.scorer] if problem.dataset is None else [problem.scorer, problem.dataset]
+    with run.workers(*shared) as workers, interruptible(monitor, workers):
         if monitor.stop_reason == INTERRUPTED:
             workers.interrupt()
         if workers.jobs != problem.jobs:

@@ -18,6 +18,7 @@ from evo_bn.operators.core.problem import Problem
 from evo_bn.parallel.workers import Backend, Workers
 from evo_bn.scores.counted.state import IN_PYTHON
 from evo_bn.scores.engine.scorer import CACHE_MEGABYTES, Scorer
+from evo_bn.scores.engine.source import ScoreSource
 from evo_bn.scores.registry import AnyScore
 from evo_bn.search.algorithm import AnyAlgorithm
 from evo_bn.search.monitor import Monitor
@@ -84,8 +85,13 @@ class Run(Settings):
         )
 
     def problem(self, dataset: Dataset) -> Problem:
-        names = Names(dataset.names)
-        constraints, start = self.constraints(names, against_time(dataset.recipe.rules)), None
+        constraints = self.constraints(Names(dataset.names), against_time(dataset.recipe.rules))
+        return self.problem_on(self.score.on(dataset), constraints, dataset)
+
+    def problem_on(
+        self, source: ScoreSource, constraints: Constraints, dataset: Dataset | None = None
+    ) -> Problem:
+        names, start = Names(source.names), None
         if self.start is not None:
             arcs = (*self.start, *names.arcs(constraints.required))
             start = encode_dag(names, arcs, "The start graph's and the required arcs")
@@ -93,7 +99,6 @@ class Run(Settings):
                 raise InputError(
                     f"The start graph breaks the constraints at {show_arcs(names.arcs(broken))}."
                 )
-        source = self.score.on(dataset)
         possible = to_rows(source.possible_arcs()) | constraints.required
         constraints = constraints._replace(allowed=constraints.allowed & possible)
         start = None if start is None else start & constraints.allowed

@@ -14,6 +14,7 @@ from deap.base import Toolbox
 from evo_bn.operators.core.individual import Individual, fitness_of, graphs_of, scores_of, set_graphs
 from evo_bn.operators.crossover.dags import Graft
 from evo_bn.operators.selection import keep_best, keep_distinct
+from evo_bn.scores.listed import ListedScores
 from evo_bn.search.evolution.snapshot import Row
 from evo_bn.search.memetic.order_tasks import reordered
 from evo_bn.search.monitor import Monitor
@@ -27,6 +28,8 @@ _HOTTEST = 2.5  # the first temperature, in median losses of a child
 _ELDERS = 3
 # Reordering may take so many times the last round's work, and this share of the work that is left.
 _ROUNDS_TO_REORDER, _SHARE_TO_REORDER = 2.0, 0.25
+# On a list of scores, nothing is left to count, and the search over orders sees every family at once.
+WORK_ON_LISTS, _SHARE_ON_LISTS = 6e7, 0.9
 
 
 class Escapes:
@@ -64,7 +67,10 @@ class Escapes:
         if "reorder" in self._kinds:
             start = next(row for row in reversed(monitor.logbook) if row["restarted"])
             work = _ROUNDS_TO_REORDER * (monitor.local_scores - start["local_scores"])
-            founders += reordered(self._toolbox, monitor, min(work, _SHARE_TO_REORDER * work_left))
+            share = _SHARE_TO_REORDER
+            if isinstance(self._toolbox.problem.scorer.source, ListedScores):
+                work, share = max(work, WORK_ON_LISTS), _SHARE_ON_LISTS
+            founders += reordered(self._toolbox, monitor, min(work, share * work_left))
         return founders
 
     def anneal(self, population: Sequence[Individual], children: Sequence[Individual]) -> list[Individual]:

@@ -15,9 +15,10 @@ from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.crossover.exchange import exchange_families
 from evo_bn.operators.registry import CHICKERING, AnyDistribution, AnyInitialiser, AnyOperator
 from evo_bn.operators.selection import keep_best
+from evo_bn.scores.listed import ListedScores
 from evo_bn.search.evolution.evolutionary import Evolutionary
 from evo_bn.search.evolution.parts import AnySurvival
-from evo_bn.search.memetic.escapes import Escape, Escapes
+from evo_bn.search.memetic.escapes import WORK_ON_LISTS, Escape, Escapes
 from evo_bn.search.memetic.improve import improve
 from evo_bn.search.monitor import Monitor
 
@@ -105,10 +106,13 @@ def _growing_brood(full: int, population: Sequence[Individual], monitor: Monitor
 def _unit_of_work(problem: Problem) -> float:
     """It grows with the pairs of variables, but on wide tables only with their number.
 
-    On long tables it shrinks as each local score gets dearer.
+    On long tables it shrinks as each local score gets dearer, and on a list of scores it grows.
     """
     variables, distinct_rows = max(problem.variables, 20), problem.scorer.source.rows_per_score
-    return 900 * variables * min(variables, 80) * min(1.0, 30_000 / distinct_rows)
+    unit = 900 * variables * min(variables, 80) * min(1.0, 30_000 / distinct_rows)
+    if isinstance(problem.scorer.source, ListedScores):
+        return max(unit, min(unit * variables**2 / 150, WORK_ON_LISTS))
+    return unit
 
 
 def _work_since(row: Mapping[str, Any], monitor: Monitor, toolbox: Toolbox) -> float:

@@ -18,6 +18,12 @@ def enter_families(scoring: Scoring, catalogue: Catalogue, dag: Array) -> None:
 
 
 @kernel
+def enter_listed(catalogue: Catalogue, children: Array, parents: Array, scores: Array) -> None:
+    for index in range(len(children)):
+        enter(catalogue, children[index], parents[index], scores[index])
+
+
+@kernel
 def explore(scoring: Scoring, given: Constraints, catalogue: Catalogue, order: Order, budget: int) -> None:
     """Go on until each variable's best entry has been explored, or `budget` local scores are spent."""
     limit, chosen = scoring.requested[0] + budget, order.chosen
