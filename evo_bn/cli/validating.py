@@ -15,7 +15,7 @@ from evo_bn.errors import InputError
 def validate(
     flagged: dict[str, Any],
     data: Data,
-    further: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    further: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="GRAPH")] = None,
     against: Annotated[
         list[str] | None, typer.Option(metavar="GRAPH ...", help=f"Fixed graphs to compare. {GRAPH_HELP}")
     ] = None,
