@@ -73,8 +73,8 @@ class Score(Settings):
         """For a compiled Dirichlet fit: the imagined rows, in all or in each cell."""
         return 0.0
 
-    def for_part(self, names: Sequence[Hashable], variables: int) -> Self:
-        """The score that rates families of these columns alone as this one does in a table of `variables`."""
+    def for_part(self, names: Sequence[Hashable], level: float | None, share: float = 1.0) -> Self:
+        """The score for these columns and a random share of the rows of a table whose source has `level`."""
         kept = set(map(str, names))
         arcs = tuple(arc for arc in self.arc_probabilities if {str(arc[0]), str(arc[1])} <= kept)
         return self.model_copy(update={"arc_probabilities": arcs})

@@ -31,6 +31,10 @@ class EMIT(Score):
 
     confidence: Probability | None = None
 
+    # For a part of a table: the whole's level, and the part's share of the rows.
+    _level: float | None = None
+    _share: float = 1.0
+
     equivalent = True
     fit = INFORMATION
     penalty = SET_TESTS
@@ -40,13 +44,13 @@ class EMIT(Score):
             return super().source_for(dataset)
         counted = self.evidence(dataset)
         at_level = self.at_any_level(counted)
-        level = 1 - self.confidence if self.confidence else _adapted_level(counted, at_level)
+        level = 1 - self.confidence if self.confidence else self._level or _adapted_level(counted, at_level)
         source = at_level(level)
         source.level, source.notes = level, _notes(dataset, counted, level, adapted=not self.confidence)
         return source
 
     def evidence(self, dataset: Dataset) -> Dataset:
-        if self.confidence or self.fit != INFORMATION:
+        if self.confidence or self._level or self.fit != INFORMATION:
             return dataset
         return without_stray_repeats(dataset, EMIT(confidence=0.9999).source_for)
 
@@ -58,21 +62,23 @@ class EMIT(Score):
         from evo_bn.scores.numeric.mixed import MixedTable
 
         table, equivalent = MixedTable(dataset, effects), self.is_equivalent()
+        limit = partial(threshold, share=self._share)
         if not len(chosen := table.categorical):
-            return lambda level: table.source(partial(threshold, level), prior, equivalent, None)
+            return lambda level: table.source(partial(limit, level), prior, equivalent, None)
         own_effects = None if effects is None else effects[np.ix_(chosen, chosen)]
         counts = self._of_counts(dataset.select(chosen), own_effects, NO_PRIOR)
-        return lambda level: table.source(partial(threshold, level), prior, equivalent, counts(level))
+        return lambda level: table.source(partial(limit, level), prior, equivalent, counts(level))
 
-    def for_part(self, names: Sequence[Hashable], variables: int) -> Self:
-        confidence = self.confidence or 1 - min(1e-4, 0.2 / max(variables * (variables - 1), 1))
-        return super().for_part(names, variables).model_copy(update={"confidence": confidence})
+    def for_part(self, names: Sequence[Hashable], level: float | None, share: float = 1.0) -> Self:
+        part = super().for_part(names, level)
+        part._level, part._share = level, self._share * share
+        return part
 
     def _of_counts(self, dataset: Dataset, effects: Array | None, prior: Prior) -> AtLevel:
         strata = 1.0 * dataset.arities if self.confidence else _strata(dataset)
         formula = Formula(INFORMATION, SET_TESTS, 0.0, prior, _inflation(dataset, strata, effects))
         return lambda level: CountSource(
-            dataset, formula, partial(_cost, level), self.local, self.is_equivalent()
+            dataset, formula, partial(_cost, level, self._share), self.local, self.is_equivalent()
         )
 
 
@@ -86,15 +92,18 @@ def _notes(given: Dataset, counted: Dataset, level: float, adapted: bool) -> lis
     return notes
 
 
-def threshold(level: float, freedom: Array) -> Array:
-    """With one or two rows per cell, the mean of G² reaches 4/3 of its degrees of freedom."""
+def threshold(level: float, freedom: Array, share: float = 1.0) -> Array:
+    """With one or two rows per cell, the mean of G² reaches 4/3 of its degrees of freedom.
+
+    A share of the rows keeps that share of what G² has beyond them.
+    """
     from scipy.special import chdtri
 
-    return np.where(freedom > 0, chdtri(freedom, level) + freedom / 3, 0.0)
+    return np.where(freedom > 0, share * chdtri(freedom, level) + (1 - share) * freedom + freedom / 3, 0.0)
 
 
-def _cost(level: float, freedom: float, rows: float, variables: int) -> float:
-    return float(threshold(level, freedom))
+def _cost(level: float, share: float, freedom: float, rows: float, variables: int) -> float:
+    return float(threshold(level, freedom, share))
 
 
 def _strata(dataset: Dataset) -> Array:

@@ -29,7 +29,7 @@ def without_stray_repeats(dataset: Dataset, source_for: Callable[[Dataset], Scor
     """
     if dataset.counted or dataset.groups is not None:
         return dataset
-    which, distinct = pd.factorize(_fingerprints(dataset))
+    which, distinct = pd.factorize(fingerprints(dataset))
     copies = np.bincount(which)
     if copies @ (copies - 1) < _MATTERS * len(distinct) + _FEWEST:
         return dataset
@@ -46,7 +46,8 @@ def without_stray_repeats(dataset: Dataset, source_for: Callable[[Dataset], Scor
     return dataset.take(np.sort(order[np.arange(dataset.rows) - starts.repeat(copies) < kept.repeat(copies)]))
 
 
-def _fingerprints(dataset: Dataset) -> Array:
+def fingerprints(dataset: Dataset) -> Array:
+    """uint64 [row], equal for equal rows."""
     factors = np.random.default_rng(0).bit_generator.random_raw(len(dataset.names)) | np.uint64(1)
     prints = np.zeros(dataset.rows, np.uint64)
     for variable, factor in enumerate(factors):

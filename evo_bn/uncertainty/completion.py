@@ -53,7 +53,7 @@ class Completion:
             return -np.inf
         columns = [child, parent, *(x for x in np.flatnonzero(parents).tolist() if x != parent)]
         part = table.select(columns).take(rows)
-        scorer = Scorer(score.for_part(part.names, len(table.names)).on(part), cache_megabytes=0.05)
+        scorer = Scorer(score.for_part(part.names, 1e-4).on(part), cache_megabytes=0.05)
         return scorer.local(0, range(1, len(columns))) - scorer.local(0, range(2, len(columns)))
 
     def _draw(self, network: Network, sweeps: int) -> None:
