@@ -12,14 +12,15 @@ from evo_bn.data.dataset import MISSING, Dataset
 from evo_bn.errors import InputError
 from evo_bn.network.checks import table_rows, table_shapes
 from evo_bn.network.regression.estimation import Family, fit_scales
+from evo_bn.network.regression.nodes import Regression
 from evo_bn.network.regression.scale import Scale
 from evo_bn.network.regression.terms import Variables
 from evo_bn.network.shrinking import shrunk
 from evo_bn.settings import Settings
 
 _ROWS_PER_CELL = 10  # below which a table with an ordinal member gives way to a regression
-_CELLS_PER_ROW = 8  # beyond which counts add nothing to a regression
-_MOST_COUNTED = 4096  # configurations of a regression's parents for which the rows are counted
+_MOST_CELLS_TO_COUNT = 2**17  # of a regression's table over the bins
+_MOST_KEPT = 4096  # of those counts, as they are stored
 
 
 class Fitting(Settings):
@@ -69,17 +70,7 @@ def fit(dataset: Dataset, parents: Sequence[Sequence[int]], fitting: Fitting) ->
     tables: dict[int, Any] = {}
     row_counts: dict[int, np.ndarray] = {}
     for v in regressed:
-        tables[v] = Family(dataset, variables, v, parents[v]).regression()
-        counted = parents[v] if math.prod(variables.arities[p] for p in parents[v]) <= _MOST_COUNTED else []
-        counts = _counts(dataset, [*counted, v], [variables.arities[member] for member in (*counted, v)])
-        row_counts[v] = counts.reshape(-1, variables.arities[v]).sum(axis=1) if counted else counts.sum()
-        numeric = not variables.scales.keys().isdisjoint([*parents[v], v])
-        if (
-            numeric
-            and counted == parents[v]
-            and len(counts) <= min(_MOST_COUNTED, _CELLS_PER_ROW * counts.sum())
-        ):
-            tables[v] = tables[v].model_copy(update={"counts": tuple(map(float, counts))})
+        tables[v], row_counts[v] = _regression(dataset, variables, v, parents[v])
     if plain := [v for v in range(len(parents)) if v not in regressed]:
         own = [shapes[v] for v in plain]
         counts = np.concatenate([_counts(dataset, [*parents[v], v], shapes[v]) for v in plain], dtype=float)
@@ -91,6 +82,22 @@ def fit(dataset: Dataset, parents: Sequence[Sequence[int]], fitting: Fitting) ->
         tables |= zip(plain, _split(cells, own), strict=True)
     every = range(len(parents))
     return Fitted([tables[v] for v in every], dict(variables.scales), [row_counts[v] for v in every])
+
+
+def _regression(
+    dataset: Dataset, variables: Variables, child: int, parents: Sequence[int]
+) -> tuple[Regression, np.ndarray]:
+    """With the rows in each configuration of the parents' bins, or if those are many, in all."""
+    regression, family = Family(dataset, variables, child, parents).regression(), [*parents, child]
+    shape = [variables.arities[member] for member in family]
+    if math.prod(shape) > _MOST_CELLS_TO_COUNT:
+        return regression, _counts(dataset, [child], shape[-1:]).sum()
+    counts = _counts(dataset, family, shape)
+    if len(cells := np.flatnonzero(counts)) <= _MOST_KEPT and not variables.scales.keys().isdisjoint(family):
+        kept = zip(cells.tolist(), map(float, counts[cells]), strict=True)
+        regression = regression.model_copy(update={"counts": tuple(kept)})
+    rows = counts.reshape(-1, shape[-1]).sum(axis=1)
+    return regression, rows if len(rows) <= _MOST_KEPT else rows.sum()
 
 
 def _regressed(dataset: Dataset, parents: Sequence[Sequence[int]], arities: Sequence[int]) -> set[int]:

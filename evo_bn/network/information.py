@@ -22,7 +22,7 @@ def bits_about(network: Model, target: int) -> np.ndarray:
         ancestors = ancestry(network, [variable])
         if variable == target or own.isdisjoint(ancestors):
             continue
-        if network.regressions.keys().isdisjoint(own | ancestors):
+        if network.is_tabular or network.regressions.keys().isdisjoint(own | ancestors):
             with suppress(TooLarge):
                 nats[variable] = _information(posterior(network, [target, variable], {}))
                 continue

@@ -21,6 +21,7 @@ from evo_bn.network.regression.terms import Values, Variables
 from evo_bn.versions import check_format
 
 _JSON_VERSION = 2
+_MOST_DERIVED_CELLS = 2**19
 
 
 class Model:
@@ -137,6 +138,11 @@ class Model:
         if not self.regressions:
             return self._given_tables
         return TablesOverBins(self._given_tables, self.names, self.parents, self.variables)
+
+    @cached_property
+    def is_tabular(self) -> bool:
+        """Whether the tables say all that the regressions do, and are small enough to use in their place."""
+        return not self.scales and sum(map(self.table_cells, self.regressions)) <= _MOST_DERIVED_CELLS
 
     def table_cells(self, variable: int) -> int:
         return math.prod(self.arities[member] for member in self.family(variable))

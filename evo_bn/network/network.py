@@ -188,7 +188,7 @@ class Network(Model):
         """The target's distribution given the rest of each row; NaN where that is impossible."""
         variable = self.index(target)
         new = encode_rows(self, rows)
-        if self.regressions:
+        if not self.is_tabular:
             probabilities, points = mixed.posteriors(self, new.evidence(without=variable), [variable])
             return new.label(pd.DataFrame(probabilities.T, columns=self._labels([variable])), points)
         probabilities = inference.posteriors(self, variable, new.dataset.codes)
@@ -214,7 +214,7 @@ class Network(Model):
     def impute(self, rows: Rows) -> pd.DataFrame:
         """The rows in the network's terms, with each gap set to its mean or its most probable state."""
         new = encode_rows(self, rows)
-        if self.regressions:
+        if not self.is_tabular:
             values, points = mixed.completed(self, new.evidence())
             return new.label(self._frame(dict(enumerate(values))), points)
         return new.label(self._frame(dict(enumerate(inference.completed(self, new.dataset.codes)))))
@@ -222,7 +222,7 @@ class Network(Model):
     def log_likelihood(self, rows: Rows) -> pd.Series:
         """ln P of each row's observed cells. Numbers enter by their density in their own units."""
         new = encode_rows(self, rows)
-        if self.regressions:
+        if not self.is_tabular:
             logs, points = mixed.log_likelihoods(self, new.evidence())
             return new.label(pd.Series(logs[0], name="log_likelihood"), points)
         return new.label(pd.Series(inference.log_likelihoods(self, new.dataset.codes), name="log_likelihood"))

@@ -27,7 +27,7 @@ def shrunk(counts: np.ndarray, shapes: Sequence[tuple[int, ...]]) -> np.ndarray:
 
 
 def shrunk_toward(prior: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The same for one table with a prior of its own, both [row, state]."""
+    """The same for one table with a `prior` [row, state] of its own."""
     table = prior.flatten()
     _blend(counts.ravel(), table, prior.shape[1], np.empty(len(_STRENGTHS)))
     return table.reshape(prior.shape)

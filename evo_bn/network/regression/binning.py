@@ -73,7 +73,8 @@ def _table(regression: Regression, variable: int, parents: Sequence[int], variab
             chances = regression.chances(variables, values)
         table[start : start + size] = np.broadcast_to(chances, (len(codes[0]), points, states)).mean(axis=1)
     if regression.counts:
-        table = shrunk_toward(table, np.reshape(regression.counts, table.shape))
+        cells, counts = zip(*regression.counts, strict=True)
+        table = shrunk_toward(table, np.bincount(cells, counts, table.size))
     np.maximum(table, _LEAST_CHANCE, out=table)
     table /= table.sum(axis=1, keepdims=True)
     table.flags.writeable = False

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from pydantic import NonNegativeFloat, PositiveFloat
+from pydantic import NonNegativeInt, PositiveFloat
 from scipy.special import log_ndtr, ndtr, ndtri_exp
 
 from evo_bn.network.regression.scale import Scale, Stored
@@ -22,7 +22,7 @@ class Regression(Stored):
     noise: PositiveFloat = 1.0  # a number's standard deviation about the predictor
     raw: bool = False  # whether that is on the straight scale, even if the variable has a curved one
     shape: Scale | None = None  # of the noise in units of that deviation, where it is not normal
-    counts: tuple[NonNegativeFloat, ...] = ()  # of the family over its bins, where those are few
+    counts: tuple[tuple[NonNegativeInt, PositiveFloat], ...] = ()  # cells of the table over bins, if few
 
     @cached_property
     def _matrix(self) -> np.ndarray:
@@ -68,7 +68,7 @@ class Regression(Stored):
             for parent, form in pieces
         ):
             return False
-        if len(self.counts) not in (0, math.prod(variables.arities[v] for v in (*parents, variable))):
+        if max(self.counts, default=[0])[0] >= math.prod(variables.arities[v] for v in (*parents, variable)):
             return False
         outputs = 1 if variable in variables.scales else variables.arities[variable]
         columns = sum(map(variables.width, self.terms))
