@@ -1,6 +1,6 @@
 """From the classes of many runs to edge strengths and one averaged network."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -57,12 +57,7 @@ class Votes:
         """A DAG of the edges that most runs found. The weaker gives way where two cannot both stay."""
         edges = self._ranked(self.runs // 2 + 1)
         directed = to_flags(force_dag(self._pattern(edges)), problem.variables)
-        dag = problem.constraints.required.copy()
-        for x, y in edges:
-            first = (x, y) if directed[y, x] else (y, x)
-            if not _admit(problem, dag, *first):
-                _admit(problem, dag, *first[::-1])
-        return dag
+        return admitted(problem, [(x, y) if directed[y, x] else (y, x) for x, y in edges])
 
     def _joined(self) -> Array:
         return self._arcs + self._arcs.T + self._links
@@ -83,6 +78,15 @@ class Votes:
                 orient_if_acyclic(pattern, x, y)
         propagate(pattern)
         return pattern
+
+
+def admitted(problem: Problem, arcs: Iterable[Sequence[int]]) -> Array:
+    """A DAG of the required arcs and these. One that does not fit is turned round, or else left out."""
+    dag = problem.constraints.required.copy()
+    for x, y in arcs:
+        if not _admit(problem, dag, x, y):
+            _admit(problem, dag, y, x)
+    return dag
 
 
 def _admit(problem: Problem, dag: Array, x: int, y: int) -> bool:

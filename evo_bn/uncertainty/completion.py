@@ -1,74 +1,82 @@
-"""A table whose missing cells are drawn, and the evidence in it that is not drawn."""
+"""A table whose missing cells are drawn."""
+
+import math
+from collections.abc import Callable
 
 import numpy as np
 
 from evo_bn.data.dataset import MISSING, Dataset
-from evo_bn.graph.constraints import Constraints
-from evo_bn.kernels.bits import to_flags, to_rows
 from evo_bn.kernels.jit import Array
 from evo_bn.network.checks import MAX_CELLS
-from evo_bn.network.gibbs import draw_missing
 from evo_bn.network.network import Network
-from evo_bn.scores.base import Score
-from evo_bn.scores.engine.scorer import Scorer
+from evo_bn.network.redrawing import redrawn
+from evo_bn.scores.repeats import fingerprints
 
 _MOST_REPEATED_CELLS = 2**24
 _LARGEST_TABLE = 2**18
+_LEFT_OVER, _MOST_STEPS = 0.02, 12  # of the start's error
+_BLOCK = 2**20  # cells drawn between two looks at the limits
+
+Stopped = Callable[[], bool]
 
 
 class Completion:
-    """`table` is `given` with a value in every cell. At first each is drawn from its own column."""
+    """Draws the missing cells of `given`, in an order that does not depend on that of its rows."""
 
-    def __init__(self, dataset: Dataset, rng: np.random.Generator) -> None:
-        self.given = self.table = _repeated(dataset)
-        self._observed, self._rng = self.given.codes != MISSING, rng
+    def __init__(self, given: Dataset, rng: np.random.Generator) -> None:
+        self.given, self._rng = given, rng
+        prints = fingerprints(given)
+        self.order = np.argsort(prints) if given.weights is None else np.lexsort((given.weights, prints))
+        self._sorted = self._drawn = given.take(self.order)
+        self._observed = self._sorted.codes != MISSING
         self._gappy = ~self._observed.all(axis=1)
-        self._draw(Network.fit(self.given, ()), sweeps=0)
+        # A step of EM leaves about as much of an error as the share of a column that is blank.
+        blank = np.clip(1 - self._observed.sum(axis=1).min() / given.rows, _LEFT_OVER, 0.9)
+        self._steps = min(math.ceil(math.log(_LEFT_OVER) / math.log(blank)), _MOST_STEPS)
 
-    def redraw(self, dag: Array) -> None:
-        """A step of stochastic EM: fit the DAG's tables, and draw from them given the rest of each row."""
-        names = self.given.names
-        arcs = [(names[x], names[y]) for y, x in np.argwhere(self._informative(dag)).tolist()]
-        self._draw(Network.fit(self.table, arcs), sweeps=1)
+    def table(self) -> Dataset:
+        """`given`, with a value in every cell."""
+        places = np.empty_like(self.order)
+        places[self.order] = np.arange(len(places))
+        return self._drawn.take(places)
 
-    def supported(self, dag: Array, score: Score, constraints: Constraints) -> Array:
-        """The DAG without the arcs that do not pay for themselves on the rows where both ends are observed.
+    def restart(self, arcs: Array, stopped: Stopped) -> None:
+        """Draw from a network [child, parent] fitted to the observed cells, which forgets earlier ones."""
+        self._draw(self._fitted(self._sorted, arcs), self._steps, stopped)
 
-        Drawn cells repeat whatever the last network said, so they are no evidence for it.
-        """
-        arcs, required = (to_flags(rows, len(dag)) for rows in (dag, constraints.required))
-        doubtful = arcs & ~required & (self._gappy | self._gappy[:, None])
-        for child in np.flatnonzero(doubtful.any(axis=1)).tolist():
-            # One at a time: a parent may fail only because a false one has thinned the counts.
-            while candidates := np.flatnonzero(doubtful[child] & arcs[child]).tolist():
-                gain, weakest = min((self._gain(score, child, arcs[child], x), x) for x in candidates)
-                if gain > 0:
-                    break
-                arcs[child, weakest] = False
-        return to_rows(arcs)
+    def refine(self, arcs: Array, stopped: Stopped) -> None:
+        """Stochastic EM, which corrects the fit where being blank depends on other columns."""
+        for _ in range(self._steps):
+            if not stopped():
+                self._draw(self._fitted(self._drawn, arcs), 1, stopped)
 
-    def _gain(self, score: Score, child: int, parents: Array, parent: int) -> float:
-        table, rows = self.table, np.flatnonzero(self._observed[child] & self._observed[parent])
-        if not len(rows):
-            return -np.inf
-        columns = [child, parent, *(x for x in np.flatnonzero(parents).tolist() if x != parent)]
-        part = table.select(columns).take(rows)
-        scorer = Scorer(score.for_part(part.names, 1e-4).on(part), cache_megabytes=0.05)
-        return scorer.local(0, range(1, len(columns))) - scorer.local(0, range(2, len(columns)))
+    def _draw(self, network: Network, sweeps: int, stopped: Stopped) -> None:
+        table, size = self._drawn, max(_BLOCK // len(self._gappy) // sweeps, 1024)
+        codes, numbers = table.codes.copy(), {x: values.copy() for x, values in table.numbers.items()}
+        for start in range(0, table.rows, size):
+            if (hurried := stopped()) and table.complete:
+                break
+            rows = slice(start, start + size)
+            block = redrawn(
+                network, table.take(rows), self._observed[:, rows], self._rng, 0 if hurried else sweeps
+            )
+            codes[:, rows] = block.codes
+            for x, values in numbers.items():
+                values[rows] = block.numbers[x]
+        self._drawn = table.replace(codes=codes, numbers=numbers)
 
-    def _draw(self, network: Network, sweeps: int) -> None:
-        codes = draw_missing(network, self.table.codes, self._observed, self._rng, sweeps)
-        self.table = self.given.replace(codes=codes)
-
-    def _informative(self, dag: Array) -> Array:
-        """The arcs [child, parent] of the families that have missing cells, as far as their tables fit."""
-        arcs, arities = to_flags(dag, len(dag)), self.given.arities
-        arcs = arcs & (self._gappy | (arcs & self._gappy).any(axis=1))[:, None]
+    def _fitted(self, table: Dataset, arcs: Array) -> Network:
+        """With the arcs of the families that have missing cells, as far as their tables fit."""
+        names, arities = table.names, table.arities
+        arcs = arcs & (self._gappy | (arcs & self._gappy).any(axis=1))[:, None] & (arities > 1)
+        numeric = np.isin(np.arange(len(names)), list(table.numbers))
         log_cells = np.log(arities)[:, None] + np.cumsum(arcs * np.log(arities), axis=1)
-        return arcs & (arities > 1) & (log_cells <= np.log(min(_LARGEST_TABLE, MAX_CELLS / 2 / len(dag))))
+        small = log_cells <= np.log(min(_LARGEST_TABLE, MAX_CELLS / 2 / len(names)))
+        arcs &= small | (numeric | (arcs & numeric).any(axis=1))[:, None]
+        return Network.fit(table, [(names[x], names[y]) for y, x in np.argwhere(arcs).tolist()])
 
 
-def _repeated(dataset: Dataset) -> Dataset:
+def repeated(dataset: Dataset) -> Dataset:
     """A row that occurred many times needs a draw for each. Too many copies are drawn in even groups."""
     if dataset.weights is None:
         return dataset

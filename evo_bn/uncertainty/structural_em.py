@@ -6,23 +6,24 @@ import numpy as np
 
 from evo_bn.data.dataset import MISSING, Dataset
 from evo_bn.data.labels import counted
-from evo_bn.data.limits import MAX_STATES
 from evo_bn.graph.pdag import class_of
+from evo_bn.kernels.bits import to_flags, to_rows
 from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.problem import Problem
 from evo_bn.parallel.workers import Workers
-from evo_bn.scores.emit import EMIT
 from evo_bn.search.algorithm import Found
-from evo_bn.search.baselines.hill_climbing import HillClimbing
 from evo_bn.search.interruption import interruptible
 from evo_bn.search.launch import search
 from evo_bn.search.monitor import CUT_SHORT, INTERRUPTED, Monitor
 from evo_bn.search.settings import Run
-from evo_bn.uncertainty.completion import Completion
+from evo_bn.uncertainty.averaging import admitted
+from evo_bn.uncertainty.completion import Completion, repeated
+from evo_bn.uncertainty.forest import forest
+from evo_bn.uncertainty.support import Support
 
 _ROUNDS = 3  # of brief searches, before the full one
-_DRAWS = 5  # between two searches
 _SHARE = 0.5  # of the run's limits, for all that comes before the full search
+_MOST_ROWS = 40_000  # in those rounds
 
 
 def search_with_gaps(
@@ -31,15 +32,12 @@ def search_with_gaps(
     """Search a table with missing cells. The problem returned holds the completed table."""
     with interruptible(monitor, Workers()):
         rounds = _Rounds(run, dataset, monitor, rng)
-        problem, found = search(run, rounds.completion.table, monitor, rng)
+        problem, found = search(run, rounds.table, monitor, rng)
         dag = rounds.supported(problem, found)
-    total = problem.scorer.total
-    if monitor.stop_reason in CUT_SHORT:
-        dag = max(dag, rounds.dag, key=total)
+    notes = (*rounds.notes, *found.notes)
     if (dag != found.dag).any():
-        found = Found(dag, notes=found.notes)
-    others = [other for other in found.runners_up if total(other) <= total(dag)]
-    return problem, replace(found, runners_up=others, notes=(_note(rounds.completion.given), *found.notes))
+        return problem, Found(dag, notes=notes, population=found.population, front=found.front)
+    return problem, replace(found, notes=notes)
 
 
 def completed(run: Run, dataset: Dataset, rng: np.random.Generator) -> Dataset:
@@ -47,59 +45,73 @@ def completed(run: Run, dataset: Dataset, rng: np.random.Generator) -> Dataset:
     rounds = _Rounds(run, dataset, monitor := run.monitor(), rng)
     if monitor.stop_reason == INTERRUPTED:
         raise KeyboardInterrupt
-    return rounds.completion.table
+    return rounds.table
 
 
 class _Rounds:
-    """Does the rounds that come before the full search. `dag` is the one that cells were last drawn from."""
+    """Does the rounds that come before the full search, and completes `table` from their last network."""
 
     def __init__(self, run: Run, dataset: Dataset, monitor: Monitor, rng: np.random.Generator) -> None:
         self._run, self._monitor, self._rng = run, monitor, rng
-        self.completion = Completion(dataset, rng)
-        # Drawn from their own columns, many gaps would hide what is related. As a state they do not.
-        opening = run.model_copy(update={"algorithm": HillClimbing(), "score": EMIT(), "islands": 1})
-        self._round(opening, _with_gaps_as_a_state(self.completion.given), _ROUNDS + 1)
-        brief = run.model_copy(update={"algorithm": run.algorithm.brief()})
+        # Once their cells are drawn, stray copies of a row could no longer be told.
+        evidence = run.score.evidence(dataset)
+        whole = sample = Completion(repeated(evidence), rng)
+        if whole.given.rows > _MOST_ROWS:
+            chosen = whole.order[rng.choice(whole.given.rows, _MOST_ROWS, replace=False)]
+            sample = Completion(whole.given.take(np.sort(chosen)), rng)
+        judge = run.algorithm.judge(run.score)
+        self._quick = Support(sample.given, judge)
+        self._thorough = self._quick if sample is whole else Support(whole.given, judge)
+        self._arcs = forest(sample.given.take(sample.order), rng)
+        self._improve(sample)
+        if sample is not whole:
+            whole.restart(self._arcs, self._spent)
+        whole.refine(self._arcs, self._spent)
+        self.table, self.notes = whole.table(), _notes(dataset, dataset.rows - evidence.rows)
+
+    def supported(self, problem: Problem, found: Found) -> Array:
+        """After a search that was cut short, the last round's network may be the better one."""
+        if self._monitor.stop_reason not in CUT_SHORT:
+            return self._thorough.pruned(found.dag, problem)
+        earlier = admitted(problem, np.argwhere(self._arcs.T).tolist())
+        return max(
+            (self._quick.pruned(dag, problem) for dag in (found.dag, earlier)), key=problem.scorer.total
+        )
+
+    def _improve(self, completion: Completion) -> None:
+        brief = self._run.model_copy(update={"algorithm": self._run.algorithm.brief()})
+        completion.restart(self._arcs, self._spent)
         for left in range(_ROUNDS, 0, -1):
             if self._spent():
                 break
-            before = class_of(self.dag)
-            self._round(brief, self.completion.table, left)
-            if np.array_equal(before, class_of(self.dag)):
+            own = self._monitor.part(_SHARE, left)
+            problem, found = search(brief, completion.table(), own, self._rng)
+            self._monitor.local_scores += own.local_scores
+            if own.stop_reason == INTERRUPTED:
+                self._monitor.stop(INTERRUPTED)
+            dag, before = self._quick.pruned(found.dag, problem), to_rows(self._arcs)
+            if np.array_equal(class_of(dag), class_of(before)):
                 break
-
-    def supported(self, problem: Problem, found: Found) -> Array:
-        judge = self._run.algorithm.judge(self._run.score)
-        return self.completion.supported(found.dag, judge, problem.constraints)
-
-    def _round(self, run: Run, table: Dataset, rounds_left: int) -> None:
-        own = self._monitor.part(_SHARE, rounds_left)
-        problem, found = search(run, table, own, self._rng)
-        self._monitor.local_scores += own.local_scores
-        if own.stop_reason == INTERRUPTED:
-            self._monitor.stop(INTERRUPTED)
-        self.dag = self.supported(problem, found)
-        for _ in range(_DRAWS):
-            self.completion.redraw(self.dag)
-            if self._spent():
-                break
+            if own.stop_reason not in CUT_SHORT or problem.scorer.total(dag) > problem.scorer.total(before):
+                self._arcs = to_flags(dag, len(dag))
+                completion.restart(self._arcs, self._spent)
 
     def _spent(self) -> bool:
         return self._monitor.stopped() or self._monitor.part(_SHARE).stopped()
 
 
-def _with_gaps_as_a_state(dataset: Dataset) -> Dataset:
-    arities = np.minimum(dataset.arities + (dataset.codes.min(axis=1) == MISSING), MAX_STATES)
-    codes = dataset.codes % arities.astype(np.int16)[:, None]
-    return Dataset.from_codes(dataset.names, [range(arity) for arity in arities], codes, dataset.weights)
-
-
-def _note(dataset: Dataset) -> str:
+def _notes(dataset: Dataset, copies: int) -> list[str]:
     gaps = dataset.codes == MISSING
-    share = np.average(gaps.mean(axis=0), weights=dataset.weights)
+    share = np.average(gaps.sum(axis=0, dtype=np.int16), weights=dataset.weights) / len(gaps)
     columns = counted(int(gaps.any(axis=1).sum()), "column")
-    return (
+    notes = [
         f"The missing cells of {columns} ({100 * share:.2g}% of the table) were drawn by structural EM, "
         "and the score is that of the completed table. "
-        "An edge was kept only if the rows in which both its ends are observed support it."
-    )
+        "An arc was kept only if the rows in which its child and all its parents are observed support it."
+    ]
+    if copies:
+        notes.append(
+            f"{copies:,} rows repeat others far beyond what the network predicts, so the completed table "
+            "leaves them out. If they are separate cases, give their numbers as `counts`."
+        )
+    return notes

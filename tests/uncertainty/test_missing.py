@@ -163,9 +163,9 @@ def test_the_time_limit_covers_all_rounds(gappy, clock):
 
 
 def test_ctrl_c_between_searches_keeps_the_last_network(gappy, monkeypatch):
-    redraw = completion.Completion.redraw
+    restart = completion.Completion.restart
     monkeypatch.setattr(
-        completion.Completion, "redraw", lambda *given: (signal.raise_signal(signal.SIGINT), redraw(*given))
+        completion.Completion, "restart", lambda *given: (signal.raise_signal(signal.SIGINT), restart(*given))
     )
     result = evo_bn.learn(gappy, algorithm="hc")
     assert result.stop_reason == "interrupted" and len(result.arcs) >= 5
