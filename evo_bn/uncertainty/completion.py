@@ -14,7 +14,7 @@ from evo_bn.scores.repeats import fingerprints
 
 _MOST_REPEATED_CELLS = 2**24
 _LARGEST_TABLE = 2**18
-_LEFT_OVER, _MOST_STEPS = 0.02, 12  # of the start's error
+_LEFT_OVER, _MOST_STEPS = 0.05, 8  # of the start's error
 _BLOCK = 2**20  # cells drawn between two looks at the limits
 
 Stopped = Callable[[], bool]

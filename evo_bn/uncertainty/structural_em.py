@@ -33,7 +33,7 @@ def search_with_gaps(
     with interruptible(monitor, Workers()):
         rounds = _Rounds(run, dataset, monitor, rng)
         problem, found = search(run, rounds.table, monitor, rng)
-        dag = rounds.supported(problem, found)
+        dag = found.dag if found.fitness else rounds.supported(problem, found)
     notes = (*rounds.notes, *found.notes)
     if (dag != found.dag).any():
         return problem, Found(dag, notes=notes, population=found.population, front=found.front)

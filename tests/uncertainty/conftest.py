@@ -17,6 +17,6 @@ def clock(monkeypatch):
     monkeypatch.setattr(Monitor, "record", tick)
     monkeypatch.setattr(Monitor, "__init__", lambda *a, **k: start(*a, **{"started": now.seconds} | k))
     monkeypatch.setattr(Monitor, "seconds", property(lambda self: now.seconds - self.started))
-    monkeypatch.setattr("evo_bn.search.monitor.time", types.SimpleNamespace(time=lambda: now.seconds))
-    monkeypatch.setattr("evo_bn.uncertainty.bootstrap.time", types.SimpleNamespace(time=lambda: now.seconds))
+    for module in ("search.monitor", "uncertainty.bootstrap", "operators.core.turn"):
+        monkeypatch.setattr(f"evo_bn.{module}.time", types.SimpleNamespace(time=lambda: now.seconds))
     return now

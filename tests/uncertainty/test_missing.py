@@ -127,10 +127,10 @@ def test_alarm_is_recovered_better_than_by_dropping_rows_or_an_extra_state():
 
 def test_counts_equal_repeating_the_rows(gappy):
     few, counts = gappy.take(slice(200)), np.random.default_rng(0).integers(0, 9, 200)
-    counted = evo_bn.learn(
-        evo_bn.Dataset.from_codes(few.names, few.states, few.codes, counts), algorithm="hc"
+    counted, repeated = (
+        evo_bn.learn(table, algorithm="hc", score="bic")
+        for table in (few.replace(weights=counts), few.take(np.repeat(np.arange(200), counts)))
     )
-    repeated = evo_bn.learn(few.take(np.repeat(np.arange(200), counts)), algorithm="hc")
     assert (counted.arcs, counted.score, counted.rows) == (repeated.arcs, repeated.score, 200)
 
 
