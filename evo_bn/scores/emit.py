@@ -22,7 +22,6 @@ from evo_bn.scores.repeats import without_stray_repeats
 AtLevel = Callable[[float], ScoreSource]
 # The chance of any edge in a table of noise. It falls with more rows, in which real edges stand out.
 _FALSE_ALARMS, _FEW_ROWS, _FALL = 0.02, 300, 0.7
-_LOW = True
 _FULL_STRATUM = 1000  # rows
 
 
@@ -117,7 +116,7 @@ def _strata(dataset: Dataset) -> Array:
 
 
 def _inflation(dataset: Dataset, strata: Array, effects: Array | None) -> Inflation:
-    keys = [strata if _LOW else -strata, -dataset.arities] if (strata != dataset.arities).any() else [-strata]
+    keys = [-strata, -dataset.arities]
     if effects is None:
         effects = np.zeros((0, 0))
     else:

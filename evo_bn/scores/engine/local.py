@@ -62,9 +62,9 @@ def score_row(addresses: Addresses, state: Any, family: Array, out: Array) -> No
     count, child = len(family) - 2, family[-1]
     for x in range(len(out)):
         out[x] = np.nan
-    out[child] = 0.0
+    out[child] = np.inf
     for index in range(count):
-        out[family[index]] = 0.0
+        out[family[index]] = np.inf
     if addresses.score_additions:
         call_kernel(addresses.score_additions, state, family, out)
     for x in range(len(out)):
@@ -72,10 +72,12 @@ def score_row(addresses: Addresses, state: Any, family: Array, out: Array) -> No
             family[count] = x
             out[x] = call_kernel(addresses.family_score, state, family)
     family[count] = child
-    out[child] = call_kernel(addresses.family_score, state, family[:-1])
+    if not np.isfinite(out[child]):
+        out[child] = call_kernel(addresses.family_score, state, family[:-1])
     for index in range(count):
         family[0], family[index] = family[index], family[0]
-        out[family[0]] = call_kernel(addresses.family_score, state, family[1:-1])
+        if not np.isfinite(out[family[0]]):
+            out[family[0]] = call_kernel(addresses.family_score, state, family[1:-1])
 
 
 @helper

@@ -24,8 +24,9 @@ class ScoreSource:
 
     # family_score(state, family). Sums of these should be exact, so that equal graphs tie.
     family_score: ClassVar[Kernel]
-    # score_additions(state, family, out) may replace any NaN out[x] by the score with x added. The place
-    # before the child is free for its use. It is worth having where that beats asking one by one.
+    # score_additions(state, family, out) may replace any NaN out[x] by the score with x added, and the
+    # infinities at the parents and the child by the scores without each and as it is. The place before the
+    # child is free for its use. It is worth having where that beats asking one by one.
     score_additions: ClassVar[Kernel | None] = None
     row_cost: ClassVar[Kernel | None] = None  # row_cost(state, child, parent set): see `local.row_cost`
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from evo_bn.kernels.jit import Array, helper
 from evo_bn.kernels.memory import reserve
+from evo_bn.kernels.primitives import stack_floats
 from evo_bn.scores.numeric.cell_sums import CellSums, gather
 
 MOST_SUMS = 1 << 24  # cells times terms
@@ -75,3 +76,23 @@ def eliminate(covariance: Covariance, cells: int, terms: Array, pick: int, step:
 def residual(covariance: Covariance, position: int) -> float:
     """Rounding could make it negative."""
     return max(covariance.residuals[position], _TINY)
+
+
+@helper
+def inverse_diagonals(
+    covariance: Covariance, width: int, picks: Array, without_last: Array, with_last: Array
+) -> None:
+    """For each pick but the last, the diagonal of the picks' inverse covariance, without and with the last.
+
+    The determinant without that pick is the whole one times this.
+    """
+    factor, row = covariance.factor, stack_floats(len(picks))
+    for first in range(len(picks) - 1):
+        total = 0.0
+        for step in range(first, len(picks)):
+            entry = 1.0 if step == first else 0.0
+            for earlier in range(first, step):
+                entry -= row[earlier] * factor[np.uint64(earlier * width + picks[step])]
+            row[step] = entry / factor[np.uint64(step * width + picks[step])]
+            without_last[first], total = total, total + row[step] * row[step]
+        with_last[first] = total

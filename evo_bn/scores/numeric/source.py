@@ -20,10 +20,9 @@ from evo_bn.scores.numeric.formula import (
     Roles,
     Worth,
     family_score,
-    likelihood_ratio_test,
-    row_cost,
-    score_additions,
 )
+from evo_bn.scores.numeric.independence import likelihood_ratio_test
+from evo_bn.scores.numeric.rows import row_cost, score_additions
 
 _ROWS_PER_CHUNK = 1 << 13
 

@@ -68,11 +68,15 @@ def _change_best_of(scoring: Scoring, y: int, family: Array, shortlist: Array) -
     numbers, best_key, score_key = scoring.cache.numbers, (place, check), (place, scramble(check))
     best, score = look_up(numbers, best_key), look_up(numbers, score_key)
     if np.isnan(best + score):
-        best, score = float(y), local_score(scoring, y, family)
+        by_row = size(shortlist) > row_cost(scoring, y, family)
+        row = stack_floats(scoring.cache.rows.shape[1] - 1 if by_row else 0)
+        if by_row:
+            toggle_scores(scoring, y, family, row)
+        best, score = float(y), row[y] if by_row else local_score(scoring, y, family)
         x = after(shortlist, -1)
         while x >= 0:
             toggle(family, x)
-            found = local_score(scoring, y, family)
+            found = row[x] if by_row else local_score(scoring, y, family)
             toggle(family, x)
             if found > score:
                 best, score = float(x), found
