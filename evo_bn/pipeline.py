@@ -158,7 +158,7 @@ def _add_strengths(
 ) -> None:
     if result.stop_reason == INTERRUPTED:
         monitor.stop(INTERRUPTED)
-    votes = bootstrap(run, dataset, _search, monitor, progress)
+    votes = bootstrap(run, dataset, len(result.arcs), _search, monitor, progress)
     result.stop_reason = monitor.stop_reason or result.stop_reason
     result.notes += (describe(run, votes, monitor.stop_reason),)
     if votes.runs:

@@ -9,6 +9,7 @@ import numpy as np
 from evo_bn.data.dataset import Dataset
 from evo_bn.data.labels import counted
 from evo_bn.graph.pdag import Pdag
+from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.problem import Problem
 from evo_bn.search.algorithm import Found
 from evo_bn.search.interruption import interruptible
@@ -21,15 +22,17 @@ Search = Callable[[Run, Dataset, Monitor, np.random.Generator], tuple[Problem, F
 Progress = Callable[[int, int], None]  # gets the replicates that are done, and all
 # The share of distinct rows in a sample with replacement.
 _SUBSAMPLE = 0.632
+_DISCOVERY_RATE, _NO_EDGES = 0.1, 0.01
+_FEWEST_SERIES = 10
 _MOST_HYPERGEOMETRIC = 10**9  # NumPy's limit
 
 
 def bootstrap(
-    run: Run, dataset: Dataset, search: Search, monitor: Monitor, progress: Progress | None
+    run: Run, dataset: Dataset, edges: int, search: Search, monitor: Monitor, progress: Progress | None
 ) -> Votes:
     """The votes of the replicates that finish. If some do not, `monitor.stop_reason` says why.
 
-    Those that the monitor's checkpoint holds are not run again.
+    The search of all rows found `edges`. Replicates that the monitor's checkpoint holds are not run again.
     """
     variables, checkpoint = len(dataset.names), monitor.checkpoint
     stored = checkpoint and checkpoint.stored.get("votes")
@@ -37,9 +40,12 @@ def bootstrap(
     waiting = [index for index in range(run.bootstrap) if index not in votes.voters]
     if not waiting or monitor.stopped():
         return votes
+    share = 1.0 if run.bootstrap_replace else share_of(run)
+    dataset = run.score.evidence(dataset)
     alone = run.model_copy(
         update={
             "algorithm": run.algorithm.brief(),
+            "score": run.score.for_part(dataset.names, _even_odds(edges, variables), share),
             "jobs": 1,
             "backend": "threads",
             "cache_megabytes": max(run.cache_megabytes / run.jobs, 1),
@@ -63,6 +69,11 @@ def bootstrap(
     return votes
 
 
+def _even_odds(edges: int, variables: int) -> float:
+    """The level at which an edge that just passes is as likely real as not. It rises with the edges found."""
+    return _DISCOVERY_RATE * max(edges, _NO_EDGES) / max(variables * (variables - 1) / 2, 1)
+
+
 def _replicate(run: Run, dataset: Dataset, search: Search, deadline: float | None, index: int) -> Pdag | None:
     """None if it was cut short, since half a search would vote against true edges."""
     monitor = Monitor(None if deadline is None else deadline - time.time(), None, run.max_local_scores)
@@ -78,11 +89,13 @@ def share_of(run: Run) -> float:
 
 
 def resample(dataset: Dataset, share: float, replace: bool, rng: np.random.Generator) -> Dataset:
-    """A share of the rows. A row with a count stands for that many; one with a survey weight keeps it."""
-    weights = dataset.weights
-    if weights is None or not dataset.counted:
+    """A share of the groups or rows. A row with a count stands for that many; a survey weight stays."""
+    weights, groups = dataset.weights, _whole_groups(dataset)
+    if weights is None or not dataset.counted or groups is not None:
         rows = np.arange(dataset.rows) if weights is None else np.flatnonzero(weights)
-        return dataset.take(np.sort(rng.choice(rows, max(round(share * len(rows)), 1), replace)))
+        units = np.arange(len(rows)) if groups is None else np.unique(groups[rows], return_inverse=True)[1]
+        chosen = rng.choice(total := units.max() + 1, max(round(share * total), 1), replace)
+        return dataset.take(rows.repeat(np.bincount(chosen, minlength=total)[units]))
     total = weights.sum()
     size = max(round(share * total), 1)
     if replace:
@@ -92,6 +105,12 @@ def resample(dataset: Dataset, share: float, replace: bool, rng: np.random.Gener
     else:
         counts = rng.binomial(weights.astype(np.int64), share)
     return dataset.replace(weights=counts, notes=()).take(counts > 0)
+
+
+def _whole_groups(dataset: Dataset) -> Array | None:
+    """A few series give too few samples, and given their past their rows are independent anyway."""
+    fewest = _FEWEST_SERIES if any(rule.lag for rule in dataset.recipe.rules) else 2
+    return None if dataset.groups is None or len(np.unique(dataset.groups)) < fewest else dataset.groups
 
 
 def describe(run: Run, votes: Votes, stop_reason: str | None) -> str:
