@@ -18,7 +18,7 @@ from evo_bn.scores.engine.scorer import Scorer
 from evo_bn.scores.jkl import is_score_file
 from evo_bn.search.checkpoint import Checkpoint, fingerprint, read_checkpoint
 from evo_bn.search.monitor import Callback
-from evo_bn.search.resuming import looser_limits, same_run
+from evo_bn.search.resuming import looser_limits, same_run, with_score_of_format_1
 from evo_bn.search.settings import Run
 from evo_bn.uncertainty.bootstrap import Progress
 
@@ -83,6 +83,8 @@ def resume(
         run, preparation = same_run(stored["settings"], settings), stored["preparation"]
         source = stored["source"] if data is None else data
         dataset = _same_table(source, preparation, stored["data"])
+        if stored.get("from_format_1"):
+            run = with_score_of_format_1(run, len(dataset.names))
         planned = run.model_copy(update=looser_limits(stored["settings"], than=run.describe()))
         describe = partial(heading, planned, preparation, source)
         checkpoint = Checkpoint(folder, dataset, describe, run.checkpoint_interval, keep_checkpoint, stored)

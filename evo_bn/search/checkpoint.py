@@ -130,7 +130,10 @@ def read_checkpoint(folder: str | os.PathLike[str]) -> dict[str, Any]:
 
 def _from_format_1(run: dict[str, Any]) -> dict[str, Any]:
     """Numbers were binned, no states had an order, and no rows a group."""
-    return run | {"preparation": run["preparation"] | {"discrete": True, "group": False}}
+    return run | {
+        "from_format_1": True,
+        "preparation": run["preparation"] | {"discrete": True, "group": False},
+    }
 
 
 def fingerprint(dataset: Dataset) -> str:

@@ -34,6 +34,16 @@ def same_run(stored: dict[str, Any], given: dict[str, Any]) -> Run:
     return run
 
 
+def with_score_of_format_1(run: Run, variables: int) -> Run:
+    """There, `emit` had a level that depended on nothing but the table's width."""
+    score = run.describe()["score"]
+    if score["name"] != "emit" or score["confidence"]:
+        return run
+    pairs = max(variables * (variables - 1) / 2, 1)
+    level = {"confidence": 1 - min(1e-4, 0.1 / pairs)}
+    return run.model_copy(update={"score": run.score.model_copy(update=level)})
+
+
 def looser_limits(settings: Mapping[str, Any], than: Mapping[str, Any]) -> dict[str, Any]:
     """The limits with which `settings` would let a run go further."""
     return {
