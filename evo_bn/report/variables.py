@@ -25,7 +25,7 @@ def describe(network: Network, variable: int) -> dict[str, Any]:
     if numeric:
         scale = network.scales[variable]
         node["quantiles"] = _rounded(scale.snapped(scale.numbers(ndtri([0.1, 0.5, 0.9]))))
-    if not network.scales.keys().isdisjoint(network.family(variable)):
+    if variable in network.regressions:
         node["curves"] = [_curves(network, parent, variable) for parent in parents]
     affordable = variable not in network.regressions or network.table_cells(variable) <= _MOST_DERIVED_CELLS
     return node | _table(network, variable) if affordable and not (numeric and parents) else node
@@ -43,13 +43,15 @@ def _table(network: Network, variable: int) -> dict[str, Any]:
 
 
 def _curves(network: Network, parent: int, child: int) -> dict[str, Any]:
-    """A number's mean with its range, or the likelier states' probabilities, along one parent."""
+    """Along one parent: a number's mean and range, a rating's mean, or the likelier states' probabilities."""
     curve = network.curve(network.names[parent], network.names[child])
     x = _rounded(curve.index) if parent in network.scales else list(range(len(curve)))
     if child in network.scales:
         y, low, high = (_rounded(curve[column]) for column in ("estimate", "low", "high"))
         return {"series": [{"x": x, "y": y, "low": low, "high": high}]}
     chances = curve.to_numpy()
+    if network.recipe.rules[child].kind == "ordinal" and (steps := chances.shape[1]) > 2:
+        return {"rating": True, "series": [{"x": x, "y": (chances @ np.arange(steps)).round(3).tolist()}]}
     # The first of two states says nothing that the second does not.
     states = [1] if chances.shape[1] == 2 else sorted(np.argsort(-chances.max(axis=0))[:_MOST_CURVES])
     return {

@@ -6,6 +6,7 @@ import shutil
 from itertools import pairwise
 from xml.etree.ElementTree import canonicalize
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -221,6 +222,19 @@ def test_a_saved_result_shows_numbers_against_their_parents(visit, mixed, mixed_
     assert list(map(int, behind)) == bins.value_counts(sort=False).tolist()
 
 
+def test_a_rating_with_too_many_parents_for_a_table_has_its_pictures(visit):
+    rng = np.random.default_rng(1)
+    rows = pd.DataFrame(rng.integers(1, 7, (400, 5)), columns=list("abcde"))
+    rows["y"] = (3.5 + (rows["a"] - rows["b"]) / 2 + rng.normal(size=400)).round().clip(1, 6).astype(int)
+    data = evo_bn.Dataset(rows, ordinal={name: [1, 2, 3, 4, 5, 6] for name in rows})
+    page = visit(evo_bn.Network.fit(data, [(parent, "y") for parent in "abcde"]))
+    page.locator(".node").last.click()
+    assert page.locator("#details .chart").count() == 5 and not page.locator("#probabilities").count()
+    dots = page.locator("#details .chart").first.locator(".dot").all()
+    points = sorted(tuple(map(float, dot.get_attribute("points").split()[0].split(","))) for dot in dots)
+    assert len(points) == 6 and all(right[1] < left[1] for left, right in pairwise(points))
+
+
 def test_lines_with_few_rows_stand_out(visit):
     rows = pd.DataFrame({"a": list("xxy") * 9, "b": list("uvv") * 9})
     page = visit(evo_bn.Network.fit(rows, [("a", "b")]))
@@ -239,7 +253,7 @@ def test_a_result_without_tables_still_has_its_graph(visit, hostile, tmp_path, m
 
 
 def test_the_page_holds_no_single_rows(mixed, mixed_table, tmp_path):
-    """Not even the extremes, to which a curve could run. The cuts between bins are names of states."""
+    """Curves run over a grid, which stops short of the extremes."""
     evo_bn.write_report(mixed, tmp_path / "report.html")
     data = json.loads(
         re.search(r'application/json">(.*?)</script>', (tmp_path / "report.html").read_text("utf-8"))[1]

@@ -29,6 +29,8 @@ function dateTicks(low, high) {
   return shares.map((share) => low + share * (high - low)).map((seconds) => [seconds, dateText(seconds, clock)]);
 }
 
+const shortened = (text, letters) => (text.length <= letters ? text : `${text.slice(0, Math.max(letters - 1, 0))}…`);
+
 // A series has `x` and `y`, and perhaps a `name`, and a range from `low` to `high`.
 function chart({ title, x: across, y: up, series }, width, height) {
   const y = scaleOf(up, series.flatMap((own) => [...own.y, ...(own.low ?? []), ...(own.high ?? [])]), height - 38, 8);
@@ -36,13 +38,12 @@ function chart({ title, x: across, y: up, series }, width, height) {
   const x = scaleOf(across, series.flatMap((own) => own.x), left, right);
   const text = (x, y, anchor, ...content) => shape("text", { x, y, "text-anchor": anchor }, ...content);
   const letters = across.states ? Math.floor((right - left) / x.ticks.length / 6) : Infinity;
-  const short = (label) => (label.length <= letters ? label : `${label.slice(0, Math.max(letters - 1, 0))}…`);
   const drawing = shape("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title },
     ...y.ticks.flatMap(([at, label]) =>
       [shape("path", { d: `M${left} ${y.place(at)}H${right}` }), text(left - 6, y.place(at) + 3, "end", label)]),
     ...x.ticks.flatMap(([at, label]) => [
       shape("path", { d: `M${x.place(at)} 8V${bottom}` }),
-      text(x.place(at), bottom + 14, "middle", short(label), shape("title", {}, label)),
+      text(x.place(at), bottom + 14, "middle", shortened(label, letters), shape("title", {}, label)),
     ]),
     text((left + right) / 2, height - 6, "middle", across.label),
     ...series.flatMap((own, at) => marks(own, x, y, palette[at % palette.length], across.states)).reverse());
@@ -71,21 +72,23 @@ function spread({ quantiles, dates }) {
   if (!quantiles) return [];
   const clock = quantiles[2] - quantiles[0] < 3 * 86400;
   const [low, median, high] = quantiles.map((value) => (dates ? dateText(value, clock) : String(value)));
-  return [element("p", { id: "spread" }, `Median ${median}. The middle 80% lie from ${low} to ${high}.`)];
+  return [element("p", { id: "spread" }, `As fitted, the median is ${median} and the middle 80% lie from ${low} to ${high}.`)];
 }
 
 // All pictures of a variable share one vertical axis, so that its parents can be compared.
 function pictures(node) {
   if (!node.curves?.length) return [];
   const all = node.curves.flatMap(({ series }) => series).flatMap((own) => [...own.y, ...(own.low ?? []), ...(own.high ?? [])]);
-  const y = { dates: node.numeric && node.dates, span: [Math.min(...all, ...(node.numeric ? [] : [0])), Math.max(...all)] };
+  const { rating } = node.curves[0];
+  const span = [Math.min(...all, ...(node.numeric ? [] : [0])), Math.max(...all)];
+  const y = rating ? { states: node.states.map((state) => shortened(state, 12)) } : { dates: node.numeric && node.dates, span };
   const charts = node.curves.map(({ series }, at) => {
     const { name, numeric, dates, states } = nodes[node.parents[at]];
-    const what = node.numeric ? node.name : series.length > 1 ? `Chances of ${node.name}` : `Chance that ${node.name} is ${series[0].name}`;
+    const what = node.numeric || rating ? node.name : series.length > 1 ? `Chances of ${node.name}` : `Chance that ${node.name} is ${series[0].name}`;
     return chart({ title: `${what}, by ${name}`, x: numeric ? { label: name, dates } : { label: name, states }, y, series }, 340, 190);
   });
   const explanation = [
-    node.numeric ? "The fitted mean, and the range of the middle 80%." : "The fitted probabilities.",
+    node.numeric ? "The fitted mean, and the range of the middle 80%." : `The fitted ${rating ? "mean rating" : "probabilities"}.`,
     charts.length > 1 ? "Each picture varies one parent, and leaves the others as they occur." : "",
   ];
   return [element("h3", {}, "Against its parents"), element("p", { className: "quiet" }, explanation.join(" ")), ...charts];
