@@ -1,5 +1,6 @@
 """How sure each edge is: learn again on random parts of the rows, and count how often it comes back."""
 
+import math
 import time
 from collections.abc import Callable
 from functools import partial
@@ -11,6 +12,7 @@ from evo_bn.data.labels import counted
 from evo_bn.graph.pdag import Pdag
 from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.problem import Problem
+from evo_bn.scores.numeric.values import total_weight
 from evo_bn.search.algorithm import Found
 from evo_bn.search.interruption import interruptible
 from evo_bn.search.launch import pattern_of
@@ -22,7 +24,9 @@ Search = Callable[[Run, Dataset, Monitor, np.random.Generator], tuple[Problem, F
 Progress = Callable[[int, int], None]  # gets the replicates that are done, and all
 # The share of distinct rows in a sample with replacement.
 _SUBSAMPLE = 0.632
-_DISCOVERY_RATE, _NO_EDGES = 0.1, 0.01
+# False edges for each one found. More rows leave fewer real edges near the threshold.
+_DISCOVERY_RATE, _FEW_ROWS, _FALL = 0.1, 200, 2 / 3
+_NO_EDGES = 0.01  # what an empty graph counts as
 _FEWEST_SERIES = 10
 _MOST_HYPERGEOMETRIC = 10**9  # NumPy's limit
 
@@ -45,7 +49,7 @@ def bootstrap(
     alone = run.model_copy(
         update={
             "algorithm": run.algorithm.brief(),
-            "score": run.score.for_part(dataset.names, _even_odds(edges, variables), share),
+            "score": run.score.for_part(dataset.names, _even_odds(dataset, edges), share),
             "jobs": 1,
             "backend": "threads",
             "cache_megabytes": max(run.cache_megabytes / run.jobs, 1),
@@ -69,9 +73,10 @@ def bootstrap(
     return votes
 
 
-def _even_odds(edges: int, variables: int) -> float:
+def _even_odds(dataset: Dataset, edges: int) -> float:
     """The level at which an edge that just passes is as likely real as not. It rises with the edges found."""
-    return _DISCOVERY_RATE * max(edges, _NO_EDGES) / max(variables * (variables - 1) / 2, 1)
+    rate = _DISCOVERY_RATE * min(1, _FEW_ROWS / total_weight(dataset)) ** _FALL
+    return rate * max(edges, _NO_EDGES) / max(math.comb(len(dataset.names), 2), 1)
 
 
 def _replicate(run: Run, dataset: Dataset, search: Search, deadline: float | None, index: int) -> Pdag | None:
