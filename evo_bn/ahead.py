@@ -87,6 +87,8 @@ def _compiled_type(value: Any) -> Any:
     """In plain Python, a list stands for the address of something pinned."""
     if isinstance(value, tuple):
         return types.BaseTuple.from_types([_compiled_type(item) for item in value], type(value))
+    if type(value).__name__ == "Pinned":  # Its module must not be imported before the recorder is in place.
+        return types.CPointer(_compiled_type(value.value))
     return typeof(0 if isinstance(value, list) else value)
 
 

@@ -46,11 +46,11 @@ def test_a_kernel_that_fails_to_compile_holds_on_to_nothing(tmp_path, monkeypatc
 
 
 def test_the_rehearsal_finds_the_types_that_real_searches_use():
-    code = (
-        "import pickle, sys; from evo_bn.ahead import *; sys.stdout.buffer.write(pickle.dumps(scout([{}])))"
-    )
-    found = pickle.loads(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT))
-    ahead.rehearse()
+    plan = [{}, {"algorithm": "hc", "numbers": True, "gaps": True}]
+    code = "import pickle, sys; from evo_bn.ahead import *; sys.stdout.buffer.write(pickle.dumps(scout(%r)))"
+    found = pickle.loads(subprocess.check_output([sys.executable, "-c", code % plan], cwd=ROOT))
+    for search in plan:
+        ahead.rehearse(**search)
     assert {"advance", "mutate", "explore", "family_score"} <= {name for _, name, _ in found}
     unused = [
         name for home, name, given in found if given not in getattr(import_module(home), name).overloads
