@@ -20,6 +20,7 @@ _RARE = 0.2  # A row is rare if the network expects fewer others like it.
 _FAR_BEYOND, _MATTERS, _FEWEST = 3.0, 0.05, 10
 _MOST_COPIES = 20  # that count toward the mean
 _LEAST_GAIN = 2.0
+_SAMPLE = 10_000  # distinct rows
 
 
 def without_stray_repeats(dataset: Dataset, source_for: Callable[[Dataset], ScoreSource]) -> Dataset:
@@ -35,13 +36,19 @@ def without_stray_repeats(dataset: Dataset, source_for: Callable[[Dataset], Scor
         return dataset
     order = np.argsort(which, kind="stable")
     starts = copies.cumsum() - copies
-    expected = dataset.rows * np.exp(_log_chances(dataset.take(order[starts]), copies, source_for))
-    rare = copies[expected < _RARE]
-    if (
-        rare @ (rare - 1)
-        < _FAR_BEYOND * (rare @ expected[expected < _RARE]) + _MATTERS * len(distinct) + _FEWEST
-    ):
-        return dataset
+    # A sample of the distinct rows clears most large tables at a fraction of the cost.
+    for step in sorted({len(distinct) // _SAMPLE or 1, 1}, reverse=True):
+        chosen = np.argsort(distinct)[::step] if step > 1 else np.arange(len(distinct))
+        own = copies[chosen]
+        expected = (
+            step * own.sum() * np.exp(_log_chances(dataset.take(order[starts[chosen]]), own, source_for))
+        )
+        rare = own[expected < _RARE]
+        if (
+            rare @ (rare - 1)
+            < _FAR_BEYOND * (rare @ expected[expected < _RARE]) + _MATTERS * len(own) + _FEWEST
+        ):
+            return dataset
     kept = np.where(expected < _RARE, 1, np.rint(copies / np.minimum(rare, _MOST_COPIES).mean()).clip(1))
     return dataset.take(np.sort(order[np.arange(dataset.rows) - starts.repeat(copies) < kept.repeat(copies)]))
 
