@@ -35,7 +35,7 @@ def learn_from_scores(
         raise InputError(f"The search found no DAG of the parent sets in {path}. They may allow none.")
     if not found.fitness:
         others = _distinct_classes([dag, *map(source.listed_graph, found.runners_up)])[1:]
-        front = [point for point in found.front if np.array_equal(source.listed_graph(point[1]), point[1])]
+        front = [(score, one) for score, one in found.front if np.all(source.listed_graph(one) == one)]
         found = replace(found, dag=dag, runners_up=others, front=front)
     result = result_of(problem, found, monitor)
     result.settings = {name: value for name, value in run.describe().items() if name != "score"}

@@ -20,7 +20,8 @@ import numpy as np
 from evo_bn.errors import InputError
 from evo_bn.files import atomic
 from evo_bn.kernels.jit import Array
-from evo_bn.scores.listed import Families, ListedScores
+from evo_bn.scores.engine.source import Families
+from evo_bn.scores.listed import ListedScores
 
 MOST_VARIABLES = 5000
 MOST_SETS = 4_000_000

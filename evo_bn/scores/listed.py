@@ -16,13 +16,7 @@ from evo_bn.kernels.bits import within
 from evo_bn.kernels.jit import Array, kernel
 from evo_bn.kernels.primitives import lowest_bit, popcount, stack_words
 from evo_bn.scores.engine.members import add_all
-from evo_bn.scores.engine.source import ScoreSource
-
-
-class Families(NamedTuple):
-    children: Array  # int64 [set]
-    parents: Array  # uint64 [set, word]
-    scores: Array  # float64 [set]
+from evo_bn.scores.engine.source import Families, ScoreSource
 
 
 class _Lists(NamedTuple):
@@ -74,6 +68,7 @@ def _row_cost(state: Array, child: int, parents: Array) -> float:
 
 class ListedScores(ScoreSource):
     family_score, score_additions, row_cost = _family_score, _score_additions, _row_cost
+    families: Families
     equivalent, rows_per_score = False, 1
 
     def __init__(self, names: Sequence[Hashable], families: Families) -> None:

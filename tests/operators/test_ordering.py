@@ -109,7 +109,7 @@ def test_reordering_changes_with_neither_workers_nor_cache(monkeypatch):
 def test_reordering_leaves_work_for_the_round_that_it_begins(settings):
     algorithm = Memetic(escapes=["reorder"], patience=99, effort=settings["effort"])
     history = learn(
-        dense_table(), algorithm=algorithm, max_local_scores=settings.get("max_local_scores")
+        dense_table(), algorithm=algorithm, score="bdeu", max_local_scores=settings.get("max_local_scores")
     ).history
     spent, second_round = history.local_scores, history.query("restarted == 1").index[1]
     assert spent[second_round] - spent[second_round - 1] < spent.iloc[-1] - spent[second_round]

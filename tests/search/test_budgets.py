@@ -6,7 +6,7 @@ from brute import lopsided, table
 import evo_bn
 
 ALGORITHMS = [
-    *("memetic", "ep", "nsga2", "hc", "tabu", "ges", "rpdag", "k2ga"),
+    *("memetic", "ep", "nsga2", "hc", "tabu", "ges", "rpdag", "k2ga", "pc"),
     evo_bn.GES(extended=True),
     evo_bn.EP(operators=["insert", "relink"]),
     evo_bn.Memetic(escapes=["reorder"]),
@@ -24,7 +24,7 @@ def check(result, budget):
     assert spent >= 0.9 * budget or result.stop_reason != "max_local_scores"
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS, ids=str)
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_a_run_ends_within_a_tenth_of_its_budget(wide, algorithm):
     for budget in (1000, 1700, 3000, 6000, 20_000, 60_000):
         check(evo_bn.learn(wide, algorithm=algorithm, score="bdeu", max_local_scores=budget), budget)
@@ -46,6 +46,12 @@ def test_a_run_ends_within_a_tenth_of_its_budget(wide, algorithm):
 def test_so_do_exact_islands_and_a_fitness_that_scores(data, settings):
     for budget in (1000, 5000):
         check(evo_bn.learn(data, max_local_scores=budget, **settings), budget)
+
+
+@pytest.mark.parametrize("algorithm", ["memetic", "ep", "hc", "pc"])
+def test_a_budget_of_a_few_rows_of_toggles_is_not_passed(algorithm):
+    result = evo_bn.learn(table(200, seed=1, rows=100), algorithm=algorithm, max_local_scores=1000)
+    assert result.logbook[-1]["local_scores"] <= 1100
 
 
 @pytest.mark.parametrize("algorithm", ["ep", "k2ga", "hc"])

@@ -1,7 +1,7 @@
 """Where local scores come from. A new source is a subclass, with a few kernels."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,12 @@ Kernel = Callable[..., float]
 # A kernel, and the arguments that it takes between the state and those of each call.
 Service = tuple[Kernel, Any]
 _linked: dict[type, Addresses] = {}
+
+
+class Families(NamedTuple):
+    children: Array  # int64 [set]
+    parents: Array  # uint64 [set, word]
+    scores: Array  # float64 [set]
 
 
 class ScoreSource:
@@ -37,6 +43,7 @@ class ScoreSource:
     level: float | None = None  # of the tests, if the score chose one
     notes: Sequence[str] = ()  # on what the score chose or left out
     targets: Array | None = None  # flags for the variables that experiments have set
+    families: Families | None = None  # all that a good graph can have, if the source knows them
     in_python = False  # whether a local score holds the GIL
     failure: BaseException | None = None  # An exception cannot cross a kernel, so it waits here.
 

@@ -9,7 +9,10 @@ from evo_bn.graph.dag import sort_topologically
 from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.initialisers import k2
+from evo_bn.search.algorithm import Found
 from evo_bn.search.baselines.base import Baseline, Trail
+from evo_bn.search.monitor import Monitor
+from evo_bn.search.ties import settle_ties
 
 _BRIEF_PATIENCE = 50
 
@@ -24,6 +27,9 @@ class K2Orders(Baseline):
 
     def brief(self) -> Self:
         return self.model_copy(update={"patience": min(self.patience, _BRIEF_PATIENCE)})
+
+    def settled(self, problem: Problem, found: Found, monitor: Monitor) -> Found:
+        return settle_ties(problem, found, monitor)
 
     def explore(self, problem: Problem, trail: Trail, rng: np.random.Generator) -> str:
         def judged(order: Array, required: Array = problem.constraints.required) -> tuple[float, Array]:

@@ -67,7 +67,7 @@ class PC(Algorithm):
             test, extra = scorer.source.independence_test(self.test == "g2-adjusted")
             address = scorer.address_of(test, extra, columns, 0.0, np.zeros(1))
             tests = max(_ROWS_PER_CALL // max(scorer.source.rows_per_score, 1000), 1)
-            while scorer.run(run_tests, level, columns, address, extra, tests):
+            while scorer.run(run_tests, level, columns, address, extra, _affordable(tests, trail)):
                 trail.check()
         else:
             while next_test(level):
@@ -79,6 +79,11 @@ class PC(Algorithm):
                     )
                 conclude(level, p_value, 1 - p_value)
                 trail.check()
+
+
+def _affordable(tests: int, trail: Trail) -> int:
+    """A test counts as two local scores."""
+    return max(int(min(tests, trail.affordable / 2)), 1)
 
 
 def _renumbered(rows: Array, order: Array) -> Array:

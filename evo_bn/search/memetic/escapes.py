@@ -14,7 +14,6 @@ from deap.base import Toolbox
 from evo_bn.operators.core.individual import Individual, fitness_of, graphs_of, scores_of, set_graphs
 from evo_bn.operators.crossover.dags import Graft
 from evo_bn.operators.selection import keep_best, keep_distinct
-from evo_bn.scores.listed import ListedScores
 from evo_bn.search.evolution.snapshot import Row
 from evo_bn.search.memetic.order_tasks import reordered
 from evo_bn.search.monitor import Monitor
@@ -26,6 +25,7 @@ _STALL, _ANNEALING, _GRAFTS = 0.3, 2.0, 0.25
 _FEWEST_ARCS = 100
 _HOTTEST = 2.5  # the first temperature, in median losses of a child
 _ELDERS = 3
+_ROWS_TO_ESCAPE = 100  # of toggles: with less of a budget left, no escape begins
 # Reordering may take so many times the last round's work, and this share of the work that is left.
 _ROUNDS_TO_REORDER, _SHARE_TO_REORDER = 2.0, 0.25
 # On a list of scores, nothing is left to count, and the search over orders sees every family at once.
@@ -47,7 +47,8 @@ class Escapes:
         self._status["heat"] = max(history[-1]["heat"] - self._brood / (_ANNEALING * arcs), 0.0)
         if self._status["heat"]:
             return []
-        if not kinds or _children_without_change(history) < _STALL * arcs:
+        affordable = monitor.budget.local_scores >= _ROWS_TO_ESCAPE * toolbox.problem.variables
+        if not kinds or not affordable or _children_without_change(history) < _STALL * arcs:
             return None
         last = next(filter(None, map(_event, reversed(history))))
         donors = [one for one in (*toolbox.elders, leader) if one.fitness < champion.fitness]
@@ -68,7 +69,7 @@ class Escapes:
             start = next(row for row in reversed(monitor.logbook) if row["restarted"])
             work = _ROUNDS_TO_REORDER * (monitor.local_scores - start["local_scores"])
             share = _SHARE_TO_REORDER
-            if isinstance(self._toolbox.problem.scorer.source, ListedScores):
+            if self._toolbox.problem.scorer.source.families:
                 work, share = max(work, WORK_ON_LISTS), _SHARE_ON_LISTS
             founders += reordered(self._toolbox, monitor, min(work, share * work_left))
         return founders

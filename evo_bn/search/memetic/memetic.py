@@ -15,7 +15,6 @@ from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.crossover.exchange import exchange_families
 from evo_bn.operators.registry import CHICKERING, AnyDistribution, AnyInitialiser, AnyOperator
 from evo_bn.operators.selection import keep_best
-from evo_bn.scores.listed import ListedScores
 from evo_bn.search.evolution.evolutionary import Evolutionary
 from evo_bn.search.evolution.parts import AnySurvival
 from evo_bn.search.memetic.escapes import WORK_ON_LISTS, Escape, Escapes
@@ -110,7 +109,7 @@ def _unit_of_work(problem: Problem) -> float:
     """
     variables, distinct_rows = max(problem.variables, 20), problem.scorer.source.rows_per_score
     unit = 900 * variables * min(variables, 80) * min(1.0, 30_000 / distinct_rows)
-    if isinstance(problem.scorer.source, ListedScores):
+    if problem.scorer.source.families:
         return max(unit, min(unit * variables**2 / 150, WORK_ON_LISTS))
     return unit
 

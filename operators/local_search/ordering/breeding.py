@@ -10,7 +10,6 @@ from evo_bn.operators.core.turn import TURN
 from evo_bn.operators.local_search.ordering.catalogue import new_catalogue
 from evo_bn.operators.local_search.ordering.exploring import enter_families, enter_listed, explore
 from evo_bn.operators.local_search.ordering.order import Order, choose_entries, move_each, new_order
-from evo_bn.scores.listed import ListedScores
 
 _POPULATION = 10
 _PATIENCE = 100  # children without a better score
@@ -24,11 +23,11 @@ class Breeder:
         self._problem, self._rng = problem, rng
         self._catalogue = new_catalogue(*known.shape)
         self._best_score, self._best_dag = -np.inf, known
-        if isinstance(source := problem.scorer.source, ListedScores):
-            enter_listed(self._catalogue, *source.families)
+        if listed := problem.scorer.source.families:
+            enter_listed(self._catalogue, *listed)
             # Unless the catalogue is full, there is no other family to find.
             entered = self._catalogue.used[0]
-            self._catalogue.explored[:entered] = entered == len(source.families.scores)
+            self._catalogue.explored[:entered] = entered == len(listed.scores)
         for dag in (problem.constraints.required, known):
             problem.scorer.run(enter_families, self._catalogue, dag)
 
