@@ -7,13 +7,16 @@ from evo_bn.data.ranks import normal_scores
 from evo_bn.kernels.jit import Array
 
 _LAGS = 8  # Rows of a group that are further apart than this count as equally alike.
+_RETURNS = 15  # Rows times (1 - autocorrelation) at which a series counts as half a random walk.
+_MOST_EXCESS = 1.5  # More than straight lines need, since ranks make a walk's steps uneven.
 
 
 def design_effects(dataset: Dataset) -> Array | None:
     """float32 [variable, variable], at least 1. None if the rows are independent and of equal weight."""
     effects = None
-    # Given their own past, the rows of a series are independent.
-    if dataset.groups is not None and not any(rule.lag for rule in dataset.recipe.rules):
+    if any(rule.lag for rule in dataset.recipe.rules):
+        effects = _of_series(dataset)
+    elif dataset.groups is not None:
         effects = _of_groups(dataset, dataset.groups)
     if dataset.surveyed:
         own = heaviness(dataset).astype(np.float32)
@@ -59,6 +62,26 @@ def _of_groups(dataset: Dataset, groups: Array) -> Array:
         )
     alike = alike.clip(-1, 1)
     return np.maximum(1 + (alike * pairs / own) @ alike.T, 1).astype(np.float32)
+
+
+def _of_series(dataset: Dataset) -> Array:
+    """Given their own past, rows are independent. But two series that wander still look related.
+
+    In simulations, a test between two random walks has quantiles of 1.6 times chi-square's, and the
+    excess fades as a series returns to its mean more often (compare Dickey & Fuller 1979).
+    """
+    rules = dataset.recipe.rules
+    series = np.array([str(rule.present_name) for rule in rules])
+    present = {name: at for at, name in enumerate(series) if not rules[at].lag}
+    wandering = np.zeros(len(rules))
+    for past, name in enumerate(series):
+        if rules[past].lag == 1 and name in present:
+            now, before = (_contrasts(dataset, at)[0] for at in (present[name], past))
+            if spread := now.var() + before.var():
+                returns = dataset.rows * min(1, np.var(now - before) / spread)
+                wandering[series == name] = 1 / (1 + returns / _RETURNS)
+    both = np.sqrt(np.outer(wandering, wandering)) * (series[:, None] != series)
+    return (1 + _MOST_EXCESS * both).astype(np.float32)
 
 
 def _contrasts(dataset: Dataset, variable: int) -> list[Array]:

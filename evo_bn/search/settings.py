@@ -1,5 +1,6 @@
 """The settings of one run."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ from evo_bn.scores.engine.scorer import CACHE_MEGABYTES, Scorer
 from evo_bn.scores.engine.source import ScoreSource
 from evo_bn.scores.registry import AnyScore
 from evo_bn.search.algorithm import AnyAlgorithm
+from evo_bn.search.lagged_start import lagged_start
 from evo_bn.search.monitor import Monitor
 from evo_bn.settings import Settings
 
@@ -85,8 +87,15 @@ class Run(Settings):
         )
 
     def problem(self, dataset: Dataset) -> Problem:
-        constraints = self.constraints(Names(dataset.names), against_time(dataset.recipe.rules))
-        return self.problem_on(self.score.on(dataset), constraints, dataset)
+        rules = dataset.recipe.rules
+        constraints = self.constraints(Names(dataset.names), against_time(rules))
+        problem = self.problem_on(self.score.on(dataset), constraints, dataset)
+        if self.start is None and any(rule.lag for rule in rules):
+            from evo_bn.search.baselines.pc import PC
+
+            if not isinstance(self.algorithm, PC):  # which takes no start
+                return replace(problem, start=lagged_start(problem, rules))
+        return problem
 
     def problem_on(
         self, source: ScoreSource, constraints: Constraints, dataset: Dataset | None = None

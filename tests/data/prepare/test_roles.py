@@ -83,8 +83,21 @@ def test_a_dynamic_network_is_recovered():
     frame = pd.DataFrame({"a": a.ravel(), "b": b.ravel(), "c": c.ravel(), "id": np.tile(range(300), 6)})
     arcs = learn(frame, lags=1, algorithm="hc").arcs
     assert set(arcs) == {("a_lag1", "a"), ("a_lag1", "b"), ("b", "c"), ("c_lag1", "c")}
+    assert set(learn(frame, lags=1, algorithm="pc").arcs) == set(arcs)
     with pytest.raises(InputError, match="against time"):
         learn(frame, lags=1, required=[("a", "b_lag1")])
+
+
+def test_random_walks_are_joined_only_where_one_drives_another():
+    false_arcs = 0
+    for seed in range(10):
+        steps = np.random.default_rng(seed).normal(size=(1000, 6))
+        steps[:, 1] += 0.6 * steps[:, 0]
+        arcs = learn(pd.DataFrame(steps.cumsum(axis=0), columns=list("abcdef")), lags=1, algorithm="hc").arcs
+        pairs = {frozenset((parent[0], child[0])) for parent, child in arcs if parent[0] != child[0]}
+        false_arcs += len(pairs - {frozenset("ab")})
+        assert frozenset("ab") in pairs and {(f"{name}_lag1", name) for name in "abcdef"} <= set(arcs)
+    assert false_arcs <= 1
 
 
 @pytest.mark.parametrize("cells", [["b", None, "A", "gone"], [3, 0, 2, 1]])
