@@ -24,25 +24,30 @@ class Completion:
     """Draws the missing cells of `given`, in an order that does not depend on that of its rows."""
 
     def __init__(self, given: Dataset, rng: np.random.Generator) -> None:
-        self.given, self._rng = given, rng
-        prints = fingerprints(given)
-        self.order = np.argsort(prints) if given.weights is None else np.lexsort((given.weights, prints))
-        self._sorted = self._drawn = given.take(self.order)
+        self.given, self._rng, self._order = given, rng, canonical_order(given)
+        self._sorted = self._drawn = given.take(self._order)
         self._observed = self._sorted.codes != MISSING
         self._gappy = ~self._observed.all(axis=1)
         # A step of EM leaves about as much of an error as the share of a column that is blank.
         blank = np.clip(1 - self._observed.sum(axis=1).min() / given.rows, _LEFT_OVER, 0.9)
         self._steps = min(math.ceil(math.log(_LEFT_OVER) / math.log(blank)), _MOST_STEPS)
 
+    @property
+    def complete(self) -> bool:
+        return self._drawn.complete
+
     def table(self) -> Dataset:
-        """`given`, with a value in every cell."""
-        places = np.empty_like(self.order)
-        places[self.order] = np.arange(len(places))
+        """`given`, with a value in every cell. Those that a limit left out are drawn from their column."""
+        if not self.complete:
+            self._drawn = redrawn(Network.fit(self._sorted, ()), self._drawn, self._observed, self._rng, 0)
+        places = np.empty_like(self._order)
+        places[self._order] = np.arange(len(places))
         return self._drawn.take(places)
 
     def restart(self, arcs: Array, stopped: Stopped) -> None:
         """Draw from a network [child, parent] fitted to the observed cells, which forgets earlier ones."""
-        self._draw(self._fitted(self._sorted, arcs), self._steps, stopped)
+        if not stopped():
+            self._draw(self._fitted(self._sorted, arcs), self._steps, stopped)
 
     def refine(self, arcs: Array, stopped: Stopped) -> None:
         """Stochastic EM, which corrects the fit where being blank depends on other columns."""
@@ -54,12 +59,10 @@ class Completion:
         table, size = self._drawn, max(_BLOCK // len(self._gappy) // sweeps, 1024)
         codes, numbers = table.codes.copy(), {x: values.copy() for x, values in table.numbers.items()}
         for start in range(0, table.rows, size):
-            if (hurried := stopped()) and table.complete:
+            if stopped():
                 break
             rows = slice(start, start + size)
-            block = redrawn(
-                network, table.take(rows), self._observed[:, rows], self._rng, 0 if hurried else sweeps
-            )
+            block = redrawn(network, table.take(rows), self._observed[:, rows], self._rng, sweeps)
             codes[:, rows] = block.codes
             for x, values in numbers.items():
                 values[rows] = block.numbers[x]
@@ -74,6 +77,11 @@ class Completion:
         small = log_cells <= np.log(min(_LARGEST_TABLE, MAX_CELLS / 2 / len(names)))
         arcs &= small | (numeric | (arcs & numeric).any(axis=1))[:, None]
         return Network.fit(table, [(names[x], names[y]) for y, x in np.argwhere(arcs).tolist()])
+
+
+def canonical_order(dataset: Dataset) -> Array:
+    prints = fingerprints(dataset)
+    return np.argsort(prints) if dataset.weights is None else np.lexsort((dataset.weights, prints))
 
 
 def repeated(dataset: Dataset) -> Dataset:

@@ -17,7 +17,7 @@ from evo_bn.search.launch import search
 from evo_bn.search.monitor import CUT_SHORT, INTERRUPTED, Monitor
 from evo_bn.search.settings import Run
 from evo_bn.uncertainty.averaging import admitted
-from evo_bn.uncertainty.completion import Completion, repeated
+from evo_bn.uncertainty.completion import Completion, canonical_order, repeated
 from evo_bn.uncertainty.forest import forest
 from evo_bn.uncertainty.support import Support
 
@@ -32,7 +32,7 @@ def search_with_gaps(
     """Search a table with missing cells. The problem returned holds the completed table."""
     with interruptible(monitor, Workers()):
         rounds = _Rounds(run, dataset, monitor, rng)
-        problem, found = search(run, rounds.table, monitor, rng)
+        problem, found = search(run, rounds.table(), monitor, rng)
         dag = found.dag if found.fitness else rounds.supported(problem, found)
     notes = (*rounds.notes, *found.notes)
     if (dag != found.dag).any():
@@ -45,29 +45,47 @@ def completed(run: Run, dataset: Dataset, rng: np.random.Generator) -> Dataset:
     rounds = _Rounds(run, dataset, monitor := run.monitor(), rng)
     if monitor.stop_reason == INTERRUPTED:
         raise KeyboardInterrupt
-    return rounds.table
+    return rounds.whole_table()
 
 
 class _Rounds:
-    """Does the rounds that come before the full search, and completes `table` from their last network."""
+    """Does the rounds that come before the full search, on a sample if the table is large."""
 
     def __init__(self, run: Run, dataset: Dataset, monitor: Monitor, rng: np.random.Generator) -> None:
         self._run, self._monitor, self._rng = run, monitor, rng
         # Once their cells are drawn, stray copies of a row could no longer be told.
         evidence = run.score.evidence(dataset)
-        whole = sample = Completion(repeated(evidence), rng)
-        if whole.given.rows > _MOST_ROWS:
-            chosen = whole.order[rng.choice(whole.given.rows, _MOST_ROWS, replace=False)]
-            sample = Completion(whole.given.take(np.sort(chosen)), rng)
+        self.notes = _notes(dataset, dataset.rows - evidence.rows)
+        self._given = sample = repeated(evidence)
+        if sample.rows > _MOST_ROWS:
+            chosen = canonical_order(sample)[rng.choice(sample.rows, _MOST_ROWS, replace=False)]
+            sample = sample.take(np.sort(chosen))
         judge = run.algorithm.judge(run.score)
-        self._quick = Support(sample.given, judge)
-        self._thorough = self._quick if sample is whole else Support(whole.given, judge)
-        self._arcs = forest(sample.given.take(sample.order), rng)
-        self._improve(sample)
-        if sample is not whole:
-            whole.restart(self._arcs, self._spent)
-        whole.refine(self._arcs, self._spent)
-        self.table, self.notes = whole.table(), _notes(dataset, dataset.rows - evidence.rows)
+        self._quick = self._thorough = Support(sample, judge)
+        self._sample = self._whole = Completion(sample, rng)
+        self._arcs = forest(sample.take(canonical_order(sample)), rng)
+        self._improve(self._sample)
+        if sample is not self._given and not self._cut_short():
+            self._thorough, self._whole = Support(sample, judge, self._given), Completion(self._given, rng)
+            self._whole.restart(self._arcs, self._cut_short)
+        self._whole.refine(self._arcs, self._spent)
+
+    def whole_table(self) -> Dataset:
+        if self._whole.given is not self._given:
+            self._whole = Completion(self._given, self._rng)
+        if not self._whole.complete:
+            self._whole.restart(self._arcs, lambda: False)
+        return self._whole.table()
+
+    def table(self) -> Dataset:
+        """Completed from the last network. A run that must end now makes do with the sample."""
+        if self._sample.given is self._given or not self._cut_short():
+            return self._whole.table()
+        self.notes.append(
+            "The run ended before all rows were completed, so the network, its score and its tables "
+            f"come from {_MOST_ROWS:,} random rows."
+        )
+        return self._sample.table()
 
     def supported(self, problem: Problem, found: Found) -> Array:
         """After a search that was cut short, the last round's network may be the better one."""
@@ -80,7 +98,7 @@ class _Rounds:
 
     def _improve(self, completion: Completion) -> None:
         brief = self._run.model_copy(update={"algorithm": self._run.algorithm.brief()})
-        completion.restart(self._arcs, self._spent)
+        completion.restart(self._arcs, self._cut_short)
         for left in range(_ROUNDS, 0, -1):
             if self._spent():
                 break
@@ -94,7 +112,10 @@ class _Rounds:
                 break
             if own.stop_reason not in CUT_SHORT or problem.scorer.total(dag) > problem.scorer.total(before):
                 self._arcs = to_flags(dag, len(dag))
-                completion.restart(self._arcs, self._spent)
+                completion.restart(self._arcs, self._cut_short)
+
+    def _cut_short(self) -> bool:
+        return self._monitor.stopped() and self._monitor.stop_reason in CUT_SHORT
 
     def _spent(self) -> bool:
         return self._monitor.stopped() or self._monitor.part(_SHARE).stopped()

@@ -11,11 +11,14 @@ from evo_bn.scores.engine.scorer import Scorer
 
 
 class Support:
-    """Tests a family with gaps on the rows in which all its members are observed."""
+    """Tests a family with gaps on the rows in which all its members are observed.
 
-    def __init__(self, given: Dataset, score: Score) -> None:
-        self._given, self._score, self._observed = given, score, given.codes != MISSING
-        self._gappy = ~self._observed.all(axis=1)
+    What fails in `given` gets another test in `whole`, if that is the table which `given` samples.
+    """
+
+    def __init__(self, given: Dataset, score: Score, whole: Dataset | None = None) -> None:
+        self._tables, self._score = [given] if whole is None else [given, whole], score
+        self._gappy = self._tables[-1].codes.min(axis=1) == MISSING
         self._known: dict[tuple[float | None, tuple[int, ...]], list[float]] = {}
 
     def pruned(self, dag: Array, problem: Problem) -> Array:
@@ -37,14 +40,17 @@ class Support:
     def _gains(self, problem: Problem, child: int, parents: Array) -> list[float]:
         level, family = key = problem.scorer.source.level, (child, *parents.tolist())
         if key not in self._known:
-            self._known[key] = self._tested(list(family), level)
+            for table in self._tables:
+                self._known[key] = self._tested(table.select(family), level)
+                if min(self._known[key]) > 0:
+                    break
         return self._known[key]
 
-    def _tested(self, family: list[int], level: float | None) -> list[float]:
-        rows, parents = self._observed[family].all(axis=0), set(range(1, len(family)))
+    def _tested(self, family: Dataset, level: float | None) -> list[float]:
+        rows, parents = family.codes.min(axis=0) != MISSING, set(range(1, len(family.names)))
         if rows.sum() < 2:
             return [-np.inf] * len(parents)
-        part = self._given.select(family).take(rows)
+        part = family.take(rows)
         scorer = Scorer(self._score.for_part(part.names, level).on(part), cache_megabytes=0.05)
         return [scorer.local(0, parents) - scorer.local(0, parents - {x}) for x in sorted(parents)]
 

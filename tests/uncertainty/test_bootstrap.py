@@ -89,6 +89,30 @@ def test_a_row_is_drawn_once_at_most_and_keeps_its_survey_weight():
     assert (sample.weights == weights[sample.codes[0]]).all() and sample.weights.all()
 
 
+@pytest.mark.parametrize("weights", [None, np.arange(60) % 3 + 1.0])
+@pytest.mark.parametrize("replace", [False, True])
+def test_groups_are_drawn_whole(weights, replace):
+    rows = evo_bn.Dataset.from_codes("a", [range(60)], [range(60)], weights)
+    sample = resample(rows.replace(groups=np.arange(60) % 10), 0.5, replace, np.random.default_rng(0))
+    times = np.bincount(sample.codes[0], minlength=60).reshape(6, 10)
+    assert (times == times[0]).all() and times[0].sum() == 5
+
+
+def test_a_coin_flipped_once_per_group_is_weakly_joined():
+    frame = independent(2, 60).loc[np.arange(60).repeat(15)].reset_index(names="who")
+    result = evo_bn.learn(frame, group="who", algorithm="hc", bootstrap=20)
+    assert max(strengths(result).values(), default=0) < 0.2
+
+
+def test_strengths_are_near_the_share_of_edges_that_are_real():
+    alarm, met = evo_bn.Network.load("alarm"), []
+    for seed in range(3):
+        result = evo_bn.learn(alarm.sample(200, seed), algorithm="ges", bootstrap=15)
+        met += [(s, edge in map(frozenset, alarm.arcs)) for edge, s in strengths(result).items()]
+    for _, band in pd.DataFrame(met).groupby(lambda row: np.digitize(met[row][0], [0.15, 0.7])):
+        assert band[1].mean() == pytest.approx(band[0].mean(), abs=0.15)
+
+
 def test_a_column_that_is_constant_or_blank_in_some_replicates():
     frame = pd.DataFrame({"a": [0, 1] * 20, "b": [0, 1] * 20, "c": [0] * 39 + [1], "d": [0, 1] + [None] * 38})
     assert strengths(evo_bn.learn(frame, algorithm="hc", bootstrap=15)) == {frozenset("ab"): 1}

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import evo_bn
-from evo_bn.uncertainty import completion
+from evo_bn.uncertainty import completion, structural_em
 
 SMALL_EP = {"name": "ep", "population": 10, "generations": 30}
 
@@ -25,6 +25,17 @@ def pairs(*written):
 
 def noisy(values, rng, flips=0.15):
     return values ^ (rng.random(len(values)) < flips)
+
+
+def chain(states, rows, length=20, seed=1):
+    """Of numbers if `states` is 0."""
+    rng = np.random.default_rng(seed)
+    values = rng.integers(0, states, (rows, length)) if states else rng.normal(size=(rows, length))
+    for x in range(1, length):
+        before, own = values[:, x - 1], values[:, x]
+        values[:, x] = np.where(rng.random(rows) < 0.7, before, own) if states else 0.7 * (before + own)
+    frame = pd.DataFrame(np.array(list("abcde"))[values] if states else values)
+    return frame[rng.permutation(length)], {frozenset((x - 1, x)) for x in range(1, length)}
 
 
 @pytest.fixture(scope="module")
@@ -105,6 +116,73 @@ def test_a_chain_gets_no_shortcut_past_its_blank_middle(share):
     b = noisy(a, rng)
     frame = pd.DataFrame({"a": a, "b": np.where(rng.random(5000) < share, np.nan, b), "c": noisy(b, rng)})
     assert edges(evo_bn.learn(frame, algorithm="hc")) == pairs("ab", "bc")
+
+
+@pytest.mark.parametrize("states", [2, 3, 5])
+def test_a_chain_with_most_cells_blank_stays_a_chain(states):
+    frame, true = chain(states, 3000)
+    assert edges(evo_bn.learn(blanked(frame, 0.7), algorithm="hc")) == true
+
+
+def test_a_chain_of_numbers_stays_a_chain_and_its_numbers_are_drawn():
+    frame, true = chain(0, 2000, length=6)
+    result = evo_bn.learn(blanked(frame, 0.2), algorithm="hc")
+    drawn = pd.DataFrame({result.nodes[x]: values for x, values in result.dataset.numbers.items()})
+    assert edges(result) == true and drawn.notna().all(axis=None)
+    assert drawn.corr().to_numpy() == pytest.approx(frame.corr().to_numpy(), abs=0.06)
+
+
+@pytest.mark.parametrize("states", [0, 3])
+def test_a_column_that_is_nearly_all_blank_gets_no_bypass(states):
+    frame, true = chain(states, 3000, length=5)
+    frame[2] = blanked(frame[2], 0.9)
+    assert edges(evo_bn.learn(frame, algorithm="hc")) == true
+
+
+@pytest.mark.parametrize(("states", "most_rows"), [(0, 1000), (3, 1000), (3, 300)])
+def test_the_order_of_the_rows_changes_nothing(states, most_rows, monkeypatch):
+    monkeypatch.setattr(structural_em, "_MOST_ROWS", most_rows)
+    frame = blanked(chain(states, 500, length=6)[0], 0.2)
+    first, second = (evo_bn.learn(f, algorithm="hc") for f in (frame, frame.sample(frac=1, random_state=0)))
+    assert first.arcs == second.arcs and first.score == pytest.approx(second.score)
+
+
+def test_stray_copies_of_rows_with_blanks_make_no_edge():
+    frame = blanked(pd.DataFrame(np.random.default_rng(0).integers(0, 3, (2000, 20))), 0.1)
+    result = evo_bn.learn(pd.concat([frame, frame[:600]]), algorithm="hc")
+    assert not result.arcs and any("600 rows repeat" in note for note in result.notes)
+
+
+def test_the_draws_correct_for_blanks_that_depend_on_another_column():
+    rng = np.random.default_rng(0)
+    a = rng.integers(0, 2, 5000)
+    frame = pd.DataFrame({"a": np.where((b := noisy(a, rng)) & (rng.random(5000) < 0.8), np.nan, a), "b": b})
+    result = evo_bn.learn(frame, algorithm="hc", required=[("a", "b")])
+    assert result.dataset.codes[0].mean() == pytest.approx(0.5, abs=0.03)
+
+
+def test_an_edge_too_weak_for_the_sample_is_found_in_all_rows(monkeypatch):
+    monkeypatch.setattr(structural_em, "_MOST_ROWS", 200)
+    rng = np.random.default_rng(0)
+    a = rng.integers(0, 2, 20_000)
+    result = evo_bn.learn(blanked(pd.DataFrame({"a": a, "b": noisy(a, rng, 0.46)}), 0.1), algorithm="hc")
+    assert edges(result) == pairs("ab") and result.dataset.rows == 20_000
+
+
+def test_a_large_table_that_runs_out_of_time_gives_the_best_network_met(clock, monkeypatch):
+    def slowly(*given):
+        clock.seconds += 1
+        return redrawn(*given)
+
+    redrawn = completion.redrawn
+    monkeypatch.setattr(completion, "redrawn", slowly)
+    monkeypatch.setattr(completion, "_BLOCK", 1)
+    monkeypatch.setattr(structural_em, "_MOST_ROWS", 1000)
+    frame, true = chain(3, 20_000, length=6)
+    result = evo_bn.learn(table := blanked(frame, 0.1), algorithm="hc", time_limit=15)
+    assert result.stop_reason == "time_limit" and clock.seconds <= 16 and edges(result) == true
+    assert any("1,000 random rows" in note for note in result.notes)
+    assert evo_bn.score(table, result.dag, algorithm="hc", time_limit=15) > 15 * result.score
 
 
 def test_columns_never_seen_together_are_not_joined():
