@@ -88,13 +88,15 @@ class _Rounds:
         return self._sample.table()
 
     def supported(self, problem: Problem, found: Found) -> Array:
-        """After a search that was cut short, the last round's network may be the better one."""
-        if self._monitor.stop_reason not in CUT_SHORT:
-            return self._thorough.pruned(found.dag, problem)
-        earlier = admitted(problem, np.argwhere(self._arcs.T).tolist())
-        return max(
-            (self._quick.pruned(dag, problem) for dag in (found.dag, earlier)), key=problem.scorer.total
-        )
+        if self._monitor.stop_reason in CUT_SHORT:
+            return self._better(problem, self._quick.pruned(found.dag, problem), self._quick)
+        dag = self._thorough.pruned(found.dag, problem)
+        return dag if np.array_equal(dag, found.dag) else self._better(problem, dag, self._thorough)
+
+    def _better(self, problem: Problem, dag: Array, support: Support) -> Array:
+        """A search that was cut short, or has lost arcs, may be behind the network that was drawn from."""
+        earlier = support.pruned(admitted(problem, np.argwhere(self._arcs.T).tolist()), problem)
+        return max(dag, earlier, key=problem.scorer.total)
 
     def _improve(self, completion: Completion) -> None:
         brief = self._run.model_copy(update={"algorithm": self._run.algorithm.brief()})
@@ -107,12 +109,11 @@ class _Rounds:
             self._monitor.local_scores += own.local_scores
             if own.stop_reason == INTERRUPTED:
                 self._monitor.stop(INTERRUPTED)
-            dag, before = self._quick.pruned(found.dag, problem), to_rows(self._arcs)
-            if np.array_equal(class_of(dag), class_of(before)):
+            dag = self._better(problem, self._quick.pruned(found.dag, problem), self._quick)
+            if np.array_equal(class_of(dag), class_of(to_rows(self._arcs))):
                 break
-            if own.stop_reason not in CUT_SHORT or problem.scorer.total(dag) > problem.scorer.total(before):
-                self._arcs = to_flags(dag, len(dag))
-                completion.restart(self._arcs, self._cut_short)
+            self._arcs = to_flags(dag, len(dag))
+            completion.restart(self._arcs, self._cut_short)
 
     def _cut_short(self) -> bool:
         return self._monitor.stopped() and self._monitor.stop_reason in CUT_SHORT
