@@ -22,6 +22,7 @@ from evo_bn.scores.repeats import without_stray_repeats
 AtLevel = Callable[[float], ScoreSource]
 # The chance of any edge in a table of noise. It falls with more rows, in which real edges stand out.
 _FALSE_ALARMS, _FEW_ROWS, _FALL = 0.02, 300, 0.7
+_SMALL_TEST = 30  # degrees of freedom, within which sparse cells hardly show
 _FULL_STRATUM = 1000  # rows
 
 
@@ -74,10 +75,10 @@ class EMIT(Score):
         return part
 
     def _of_counts(self, dataset: Dataset, effects: Array | None, prior: Prior) -> AtLevel:
-        strata = 1.0 * dataset.arities if self.confidence else _strata(dataset)
+        strata, spared = (1.0 * dataset.arities, 0) if self.confidence else (_strata(dataset), _SMALL_TEST)
         formula = Formula(INFORMATION, SET_TESTS, 0.0, prior, _inflation(dataset, strata, effects))
         return lambda level: CountSource(
-            dataset, formula, partial(_cost, level, self._share), self.local, self.is_equivalent()
+            dataset, formula, partial(_cost, level, self._share, spared), self.local, self.is_equivalent()
         )
 
 
@@ -91,18 +92,19 @@ def _notes(given: Dataset, counted: Dataset, level: float, adapted: bool) -> lis
     return notes
 
 
-def threshold(level: float, freedom: Array, share: float = 1.0) -> Array:
-    """With one or two rows per cell, the mean of G² reaches 4/3 of its degrees of freedom.
+def threshold(level: float, freedom: Array, share: float = 1.0, spared: float = 0.0) -> Array:
+    """With one or two rows per cell, the mean of G² reaches 4/3 of its degrees of freedom, but the `spared`.
 
     A share of the rows keeps that share of what G² has beyond them.
     """
     from scipy.special import chdtri
 
-    return np.where(freedom > 0, share * chdtri(freedom, level) + (1 - share) * freedom + freedom / 3, 0.0)
+    quantile = share * chdtri(freedom, level) + (1 - share) * freedom
+    return np.where(freedom > 0, quantile + np.maximum(freedom - spared, 0) / 3, 0.0)
 
 
-def _cost(level: float, share: float, freedom: float, rows: float, variables: int) -> float:
-    return float(threshold(level, freedom, share))
+def _cost(level: float, share: float, spared: float, freedom: float, rows: float, variables: int) -> float:
+    return float(threshold(level, freedom, share, spared))
 
 
 def _strata(dataset: Dataset) -> Array:
