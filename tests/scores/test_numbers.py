@@ -141,6 +141,14 @@ def test_a_chain_stays_a_chain(draw, rows):
     assert edges(evo_bn.learn(chain(rows, draw))) == links(6)
 
 
+def test_a_chain_of_numbers_that_are_often_zero_stays_a_chain():
+    noise = np.random.default_rng(0).standard_normal((6, 20_000))
+    frame = pd.DataFrame({0: noise[0].clip(0)})
+    for column in range(1, 6):
+        frame[column] = (frame[column - 1] - 0.5 + noise[column]).clip(0)
+    assert edges(evo_bn.learn(frame)) == links(6)
+
+
 def test_logs_and_units_do_not_matter():
     frame = chain(3000, np.random.Generator.standard_normal)
     frame[[1, 3]], frame[4] = np.exp(frame[[1, 3]]), frame[4] * 1e200

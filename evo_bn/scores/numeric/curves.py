@@ -14,6 +14,7 @@ _FALSE_CURVES = 0.01  # expected in a straight table
 _CHECKED = 4  # curves into each child
 _CURVED_TABLE = 0.15  # what curves add to lines, in each child's best parent
 _WORTH_A_TRY = 8.0  # of chi-square, in a curved table
+_SURE_BEND = 20.0  # likewise
 _BIN_WIDTH = 0.3
 
 
@@ -44,6 +45,28 @@ def curved_pairs(straight: Array, contrasts: Array, owners: Array, shares: Array
     if added > _CURVED_TABLE * line[ordered].max(axis=1).sum():
         curved[ordered] |= bend[ordered] > _WORTH_A_TRY
     return curved
+
+
+def leaks_of(straight: Array, curved: Array, shares: Array, rows: float) -> Array:
+    """The partial correlation [term, term] of pairs that a third variable separates, but only with its curve.
+
+    A number that is often 0 does so: as a straight line, it would leave its two neighbours a false edge.
+    `curved` is [child, parent].
+    """
+    weighted = straight * shares
+    bends = weighted @ curves_of(straight, shares).transpose(0, 2, 1)  # [curve, child, parent]
+    unmodelled = ~curved & (rows * np.square(bends).sum(axis=0) > _SURE_BEND)
+    line = weighted @ straight.T
+    leaks = np.zeros_like(line)
+    for between in np.flatnonzero(unmodelled.sum(axis=0) > 1):
+        ends = np.flatnonzero(unmodelled[:, between])
+        own, pairs = bends[:, ends, between], np.ix_(ends, ends)
+        left = np.sqrt(np.maximum(1 - np.square(line[ends, between]), 1e-4))
+        leak = own.T @ own / np.outer(left, left)
+        partial = (line[pairs] - np.outer(line[ends, between], line[ends, between])) / np.outer(left, left)
+        explained = np.abs(partial - leak) < np.abs(leak) / 2 + 1.5 / np.sqrt(rows)
+        leaks[pairs] = np.maximum(leaks[pairs], np.abs(leak) * explained)
+    return leaks
 
 
 def _gains(targets: Array, straight: Array, curves: Array, owners: Array, rows: float) -> Array:

@@ -17,7 +17,7 @@ from evo_bn.scores.numeric.values import total_weight
 
 Threshold = Callable[[Array], Array]  # from degrees of freedom to what a test must pass
 _RIDGE = 1e-6
-_LEAST_GAIN = 0.0
+_LEAK_MARGIN = 1.5
 
 
 class MixedTable:
@@ -34,6 +34,7 @@ class MixedTable:
         curving = self._ordered[list(terms.curves)]
         self._owners = np.concatenate([self._ordered, curving.repeat(CURVE_TERMS)])
         self._moments = self._moments_of(dataset, terms, self._roles(terms, curving), shares)
+        self._leaks = terms.leaks * (_LEAK_MARGIN * math.sqrt(self._rows))
         self._skew = np.zeros(len(is_ordered), np.float32)
         self._skew[self._ordered] = [_skew_of_term(term, shares) for term in terms.straight]
         self._skew[self.categorical] = [_skew_of_states(dataset.codes[x], shares) for x in self.categorical]
@@ -88,7 +89,7 @@ class MixedTable:
         """What an arc between ordered variables costs beyond a plain test."""
         ordered, curved = self._ordered, self._moments.roles.curved
         terms, between = np.zeros(effects.shape), np.ix_(ordered, ordered)
-        terms[between] = (1 - effects[between]) * thresholds[1] - _LEAST_GAIN * self._rows
+        terms[between] = thresholds[1] - np.square(np.sqrt(effects[between] * thresholds[1]) + self._leaks)
         if len(curved):
             terms[ordered] -= (
                 curved[ordered] * effects[ordered] * (thresholds[1 + CURVE_TERMS] - thresholds[1])

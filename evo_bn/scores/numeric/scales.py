@@ -16,6 +16,7 @@ _NEIGHBOURS = 3
 _CLOSE = 4.0  # standard errors of a correlation
 _MARGIN = 6.0  # of chi-square, for a variable to leave the scale that all began on
 _PASSES = 3
+_MOST_KURTOSIS = 2.0  # times the root of the rows
 
 
 def raw_is_straighter(scales: Array, shares: Array, rows: float) -> Array:
@@ -24,12 +25,14 @@ def raw_is_straighter(scales: Array, shares: Array, rows: float) -> Array:
     pairs = _close_pairs(scales[RANKED], shares, rows)
     misfit = rows * _misfit(scales, pairs, shares)
     ends = [[np.flatnonzero(end == x) for end in pairs.T] for x in range(variables)]
-    joined = np.isin(np.arange(variables), pairs)
+    # A few extreme rows would decide every test, and a sum needs its parts in the same units.
+    tame = np.square(np.square(scales[RAW])) @ shares - 3 < _MOST_KURTOSIS * math.sqrt(rows)
+    free = np.isin(np.arange(variables), pairs[tame[pairs].all(axis=1)])
 
     def settled(start: int) -> Array:
         """Each variable takes its better scale in turn."""
-        chosen = start * joined
-        for x in np.tile(np.flatnonzero(joined), _PASSES):
+        chosen = start * free
+        for x in np.tile(np.flatnonzero(free), _PASSES):
             first, second = ends[x]
             own = misfit[first, :, chosen[pairs[first, 1]]].sum(axis=0)
             own += misfit[second, chosen[pairs[second, 0]]].sum(axis=0)

@@ -54,7 +54,7 @@ class NumericSource(ScoreSource):
         self._moments, self._worth, self._counts = moments, worth, counts
         self.names, self.arities = moments.names, moments.arities
         self.equivalent = equivalent and not len(moments.roles.curved)
-        self.rows_per_score = max(len(moments.weights), 1)
+        self.rows_per_score = len(moments.weights)
         categorical = np.flatnonzero(moments.roles.category != NONE)
         self._categorical = categorical[np.argsort(moments.roles.category[categorical])]
         self._threads = threading.local()

@@ -10,7 +10,7 @@ import numpy as np
 from evo_bn.data.dataset import Dataset
 from evo_bn.data.ranks import normal_scores
 from evo_bn.kernels.jit import Array
-from evo_bn.scores.numeric.curves import curved_pairs
+from evo_bn.scores.numeric.curves import curved_pairs, leaks_of
 from evo_bn.scores.numeric.scales import raw_is_straighter
 from evo_bn.scores.numeric.splines import curves_of, standard
 from evo_bn.scores.numeric.values import filled_values
@@ -26,6 +26,7 @@ class Terms(NamedTuple):
     straight: list[Array]  # for each ordered variable
     curves: dict[int, Array]  # two terms, by position among those
     curved: Array  # bool [child, position of the parent]
+    leaks: Array  # by position, as `leaks_of` gives them
 
 
 def ordered_terms(dataset: Dataset, ordered: list[int], independent_rows: float) -> Terms:
@@ -50,7 +51,7 @@ def ordered_terms(dataset: Dataset, ordered: list[int], independent_rows: float)
             for values, keeps_units in zip(columns, is_raw, strict=True)
         ]
     curves = {at: curves_of(straight[at], weights) for at in np.flatnonzero(curved.any(axis=0)).tolist()}
-    return Terms(straight, curves, curved)
+    return Terms(straight, curves, curved, leaks_of(chosen, curved[ordered], shares, rows))
 
 
 def _sample(dataset: Dataset) -> Array:

@@ -8,7 +8,7 @@ from evo_bn.operators.core.individual import Individual
 from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.core.turn import TURN
 from evo_bn.operators.local_search.climbing.improve import climbed
-from evo_bn.operators.local_search.climbing.state import QUICK, THOROUGH
+from evo_bn.operators.local_search.climbing.state import DEEP, QUICK, THOROUGH
 from evo_bn.search.evolution.entries import admit
 
 # The first children get a quick climb, which reaches a good network sooner.
@@ -25,6 +25,8 @@ def improve(problem: Problem, individual: Individual) -> Individual:
         return individual
     graph, origin = (np.frombuffer(genes, np.uint64) for genes in (individual.genes, individual.origin))
     depth = QUICK if turn.children <= _QUICK_CHILDREN else THOROUGH
+    if not problem.scorer.source.rows_per_score:
+        depth = depth._replace(**DEEP)
     climb = climbed(problem, graph, np.frombuffer(individual.scores), origin, seed, depth)
     individual.genes, individual.scores = climb.parents.tobytes(), climb.local.tobytes()
     individual.fitness.wvalues, individual.shown = (), None

@@ -108,7 +108,7 @@ def _unit_of_work(problem: Problem) -> float:
     On long tables it shrinks as each local score gets dearer, and on a list of scores it grows.
     """
     variables, distinct_rows = max(problem.variables, 20), problem.scorer.source.rows_per_score
-    unit = 900 * variables * min(variables, 80) * min(1.0, 30_000 / distinct_rows)
+    unit = 900 * variables * min(variables, 80) * min(1.0, 30_000 / max(distinct_rows, 1))
     if problem.scorer.source.families:
         return max(unit, min(unit * variables**2 / 150, WORK_ON_LISTS))
     return unit

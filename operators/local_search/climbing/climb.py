@@ -143,7 +143,7 @@ def _shift_one(scoring: Scoring, climb: Climb, depth: Depth, untried: int) -> bo
     remove(climb.untried[v], w)
     tail, head = (v, w) if has(climb.parents[w], v) else (w, v)
     if worth_reversing(scoring, climb, tail, head, depth.share):
-        return shift(scoring, climb, v, w, depth.reach)
+        return shift(scoring, climb, v, w, depth)
     remove(climb.untried[w], v)
     return False
 

@@ -39,6 +39,24 @@ def refit(scoring: Scoring, constraints: Constraints, y: int, family: Array, can
 
 
 @helper
+def refit_further(
+    scoring: Scoring,
+    constraints: Constraints,
+    y: int,
+    family: Array,
+    score: float,
+    candidates: Array,
+    most: int,
+) -> float:
+    """`refit` a family that has `score` until it stops gaining, or `most` times."""
+    for _ in range(most):
+        before, score = score, refit(scoring, constraints, y, family, candidates)
+        if score <= before:
+            break
+    return score
+
+
+@helper
 def refit_nearby(
     scoring: Scoring, constraints: Constraints, y: int, family: Array, candidates: Array, near: Array
 ) -> float:

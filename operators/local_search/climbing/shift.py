@@ -9,8 +9,8 @@ from evo_bn.graph.constraints import Constraints, permits
 from evo_bn.kernels.bits import add, assign, has, intersect, remove, same, size, subtract, unite, within
 from evo_bn.kernels.jit import Array, helper
 from evo_bn.kernels.primitives import stack_ints, stack_words
-from evo_bn.operators.local_search.climbing.refit import refit_nearby, shrink
-from evo_bn.operators.local_search.climbing.state import Climb, adopt, update_wants
+from evo_bn.operators.local_search.climbing.refit import refit_further, refit_nearby, shrink
+from evo_bn.operators.local_search.climbing.state import Climb, Depth, adopt, update_wants
 from evo_bn.scores.engine.local import Scoring, local_score
 
 # A family that grows by more at once is hopeless, and slow to count.
@@ -45,7 +45,7 @@ def worth_reversing(scoring: Scoring, climb: Climb, tail: int, head: int, share:
 
 
 @helper
-def shift(scoring: Scoring, climb: Climb, v: int, first: int, reach: int) -> bool:
+def shift(scoring: Scoring, climb: Climb, v: int, first: int, depth: Depth) -> bool:
     """Move v past its neighbour `first` and on, to the best place found. True if the DAG changed."""
     parents, constraints, words = climb.parents, climb.constraints, len(climb.waiting)
     later, route = has(parents[first], v), stack_ints(len(parents))
@@ -79,15 +79,19 @@ def shift(scoring: Scoring, climb: Climb, v: int, first: int, reach: int) -> boo
             if joined:
                 remove(other, v)
                 score = refit_nearby(scoring, constraints, w, other, candidates, near)
+                score = refit_further(scoring, constraints, w, other, score, candidates, depth.refits)
             add(candidates, w)
             if offered:
                 own = _offer(scoring, constraints, v, family, own, w, parents[w], candidates)
+                own = refit_further(scoring, constraints, v, family, own, candidates, depth.refits)
         else:
             if offered:
                 score = _offer(scoring, constraints, w, other, score, v, family, candidates)
+                score = refit_further(scoring, constraints, w, other, score, candidates, depth.refits)
             if not within(family, candidates):
                 intersect(family, candidates)
                 own = refit_nearby(scoring, constraints, v, family, candidates, near)
+                own = refit_further(scoring, constraints, v, family, own, candidates, depth.refits)
         if not same(other, parents[w]):
             climb.trial_nodes[steps], climb.trial_local[steps] = w, score
             others += score - climb.local[w]
@@ -97,7 +101,7 @@ def shift(scoring: Scoring, climb: Climb, v: int, first: int, reach: int) -> boo
             best, best_own, best_steps = gain, own, steps
             assign(best_family, family)
         misses += joined and gain < 0
-        if misses > reach:
+        if misses > depth.reach:
             break
     if best < 0 or (best == 0 and climb.ties[0] <= 0):
         return False

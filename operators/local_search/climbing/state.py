@@ -21,11 +21,14 @@ class Depth(NamedTuple):
     share: float  # an arc is tried turned round if that wins back this share of what it gives
     varied: bool  # whether, by lot, the mutation is held for a first climb and `greedy` is turned off
     probes: int  # families that are tried two additions ahead at the end
+    refits: int = 0  # further changes to each family that a move touches
     greedy: bool = True  # whether families are refitted best first, or else in random order
 
 
 QUICK = Depth(reach=0, share=0.0, varied=False, probes=0)
 THOROUGH = Depth(reach=2, share=0.5, varied=True, probes=8)
+# For scores that look at no rows. Their families are large, and one change seldom mends one.
+DEEP = {"reach": 6, "refits": 9}
 
 
 class Climb(NamedTuple):
