@@ -46,7 +46,8 @@ class _Gaussian(Score):
         matrix, scales, constants = self.set_terms(covariance, total_weight(dataset))
         # The additions to a family of all variables are worked out too, though there are none.
         scales, constants = np.append(scales, np.nan), np.append(constants, np.nan)
-        roles = Roles(np.arange(variables), *np.full((2, variables), NONE), np.zeros((0, 0), bool))
+        none = np.full(variables, NONE)
+        roles = Roles(np.arange(variables), none, none, np.zeros((0, 0), bool))
         no_rows = as_blocks([], 0), np.zeros(0), np.zeros((0, 0), np.int16)
         no_tests = np.zeros(2), np.zeros((0, 0), np.float32)
         rows, prior = total_weight(dataset), self.structure_prior(dataset.names)

@@ -44,17 +44,15 @@ class Intervened(ScoreSource):
     equivalent = False
 
     def __init__(self, dataset: Dataset, source_for: Callable[[Dataset], ScoreSource]) -> None:
-        self._given, set_in, plain = (
-            (dataset, source_for),
-            dataset.intervened,
-            dataset.replace(intervened=None),
-        )
+        self._given, plain = (dataset, source_for), dataset.replace(intervened=None)
+        set_in: Array = dataset.intervened
         self._whole = whole = source_for(plain)
         self.targets = np.isin(np.arange(len(dataset.names)), set_in)
         # One that was set in every row has no causes.
         self._always = np.arange(len(dataset.names)) == (set_in[0] if (set_in == set_in[0]).all() else -1)
         self._own = {
-            x: source_for(plain.take(set_in != x)) for x in np.flatnonzero(self.targets & ~self._always)
+            x: source_for(plain.take(set_in != x))
+            for x in np.flatnonzero(self.targets & ~self._always).tolist()
         }
         self._caches = {x: np.zeros((_SLOTS, 2), np.uint64) for x in self._own}
         self.names, self.arities, self.level = whole.names, whole.arities, whole.level

@@ -17,8 +17,9 @@ from evo_bn.scores.engine.source import ScoreSource
 
 _RARE = 0.2  # A row is rare if the network expects fewer others like it.
 # Repeats of rare rows are stray if they are so many times the expected, and inflate tests by this share.
-_FAR_BEYOND, _MATTERS, _FEWEST = 3.0, 0.05, 10
+_FAR_BEYOND, _MATTERS, _FEWEST = 3.0, 0.1, 10
 _MOST_COPIES = 20  # that count toward the mean
+_MEMORABLE, _NEARLY_ALL = 3, 0.9  # copies of a row in the mean; a share of the rows
 _LEAST_GAIN = 2.0
 _SAMPLE = 10_000  # distinct rows
 
@@ -32,7 +33,7 @@ def without_stray_repeats(dataset: Dataset, source_for: Callable[[Dataset], Scor
         return dataset
     which, distinct = pd.factorize(fingerprints(dataset))
     copies = np.bincount(which)
-    if copies @ (copies - 1) < _MATTERS * len(distinct) + _FEWEST:
+    if copies @ (copies - 1) < _MATTERS * dataset.rows + _FEWEST:
         return dataset
     order = np.argsort(which, kind="stable")
     starts = copies.cumsum() - copies
@@ -40,14 +41,10 @@ def without_stray_repeats(dataset: Dataset, source_for: Callable[[Dataset], Scor
     for step in sorted({len(distinct) // _SAMPLE or 1, 1}, reverse=True):
         chosen = np.argsort(distinct)[::step] if step > 1 else np.arange(len(distinct))
         own = copies[chosen]
-        expected = (
-            step * own.sum() * np.exp(_log_chances(dataset.take(order[starts[chosen]]), own, source_for))
-        )
+        expected = _expected(dataset.take(order[starts[chosen]]), own, dataset.rows, source_for)
         rare = own[expected < _RARE]
-        if (
-            rare @ (rare - 1)
-            < _FAR_BEYOND * (rare @ expected[expected < _RARE]) + _MATTERS * len(own) + _FEWEST
-        ):
+        by_chance = rare @ expected[expected < _RARE]
+        if rare @ (rare - 1) < _FAR_BEYOND * by_chance + _MATTERS * own.sum() + _FEWEST:
             return dataset
     kept = np.where(expected < _RARE, 1, np.rint(copies / np.minimum(rare, _MOST_COPIES).mean()).clip(1))
     return dataset.take(np.sort(order[np.arange(dataset.rows) - starts.repeat(copies) < kept.repeat(copies)]))
@@ -66,11 +63,29 @@ def fingerprints(dataset: Dataset) -> Array:
     return prints
 
 
-def _log_chances(distinct: Dataset, copies: Array, source_for: Callable[[Dataset], ScoreSource]) -> Array:
-    """Of each distinct row. An empty cell is a state, and a number is one of those in its bin."""
+def _expected(
+    distinct: Dataset, copies: Array, rows: int, source_for: Callable[[Dataset], ScoreSource]
+) -> Array:
+    """How often each distinct row should occur among so many."""
+    if copies.mean() > _MEMORABLE:
+        # A network could learn these repeats by heart. Even without them it foresees a good part of a table
+        # with few possible rows.
+        unaided = rows * np.exp(_log_chances(distinct, copies, None, source_for))
+        if copies[unaided < _RARE].sum() > _NEARLY_ALL * copies.sum():
+            return unaided
+    return rows * np.exp(_log_chances(distinct, copies, copies, source_for))
+
+
+def _log_chances(
+    distinct: Dataset, copies: Array, counts: Array | None, source_for: Callable[[Dataset], ScoreSource]
+) -> Array:
+    """Of each distinct row, by a graph that is learned with these `counts`.
+
+    An empty cell is a state, and a number is one of those in its bin.
+    """
     arities = distinct.arities + (distinct.codes.min(axis=1) < 0)
     codes = distinct.codes % arities[:, None]
-    table = Dataset.from_codes(range(len(codes)), [range(arity) for arity in arities], codes)
+    table = Dataset.from_codes(range(len(codes)), [range(arity) for arity in arities], codes, counts)
     total = np.zeros(distinct.rows)
     for child, parents in _quick_network(Scorer(source_for(table), cache_megabytes=4)).items():
         given = np.zeros(distinct.rows, np.int64)

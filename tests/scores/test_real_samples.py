@@ -29,6 +29,10 @@ def test_stray_repeats_are_no_evidence(rows, states, copied):
     assert edges(pd.concat([frame, *(frame[: int(share * rows)] for share in copied)])) == PLANTED
 
 
+def test_a_small_table_repeated_many_times_is_no_evidence():
+    assert edges(pd.concat([planted(300, 3)] * 30)) == PLANTED
+
+
 def test_one_row_entered_many_times_is_no_evidence():
     frame = planted(2000, 3)
     assert edges(frame.take([*range(2000), *[0] * 200])) == PLANTED

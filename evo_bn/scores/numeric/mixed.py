@@ -99,7 +99,7 @@ class MixedTable:
 
 def _tabulated(threshold: Threshold, most: int) -> Array:
     """For 0 to `most` degrees of freedom. Beyond the first few, a quantile is nearly straight."""
-    known = np.unique(np.concatenate([np.arange(17), np.geomspace(16, max(most, 16), 48).round()]))
+    known: Array = np.unique(np.concatenate([np.arange(17), np.geomspace(16, max(most, 16), 48).round()]))
     return np.interp(np.arange(most + 1), known, threshold(known))
 
 

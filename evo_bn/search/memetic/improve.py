@@ -8,11 +8,13 @@ from evo_bn.operators.core.individual import Individual
 from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.core.turn import TURN
 from evo_bn.operators.local_search.climbing.improve import climbed
-from evo_bn.operators.local_search.climbing.state import DEEP, QUICK, THOROUGH
+from evo_bn.operators.local_search.climbing.state import QUICK, THOROUGH
 from evo_bn.search.evolution.entries import admit
 
 # The first children get a quick climb, which reaches a good network sooner.
 _QUICK_CHILDREN = 80
+# For scores that look at no rows. Their families are large, and one change seldom mends one.
+_DEEP_REACH, _DEEP_REFITS = 6, 9
 # A climb follows the score. Under another fitness it is a lucky jump, which one child in so many tries.
 _CHILDREN_PER_JUMP = 8
 
@@ -26,7 +28,7 @@ def improve(problem: Problem, individual: Individual) -> Individual:
     graph, origin = (np.frombuffer(genes, np.uint64) for genes in (individual.genes, individual.origin))
     depth = QUICK if turn.children <= _QUICK_CHILDREN else THOROUGH
     if not problem.scorer.source.rows_per_score:
-        depth = depth._replace(**DEEP)
+        depth = depth._replace(reach=_DEEP_REACH, refits=_DEEP_REFITS)
     climb = climbed(problem, graph, np.frombuffer(individual.scores), origin, seed, depth)
     individual.genes, individual.scores = climb.parents.tobytes(), climb.local.tobytes()
     individual.fitness.wvalues, individual.shown = (), None

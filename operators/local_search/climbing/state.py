@@ -27,8 +27,6 @@ class Depth(NamedTuple):
 
 QUICK = Depth(reach=0, share=0.0, varied=False, probes=0)
 THOROUGH = Depth(reach=2, share=0.5, varied=True, probes=8)
-# For scores that look at no rows. Their families are large, and one change seldom mends one.
-DEEP = {"reach": 6, "refits": 9}
 
 
 class Climb(NamedTuple):
