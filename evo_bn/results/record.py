@@ -42,7 +42,7 @@ def to_text(result: Findings, network: Network | None, notes: Sequence[str]) -> 
         "command": result.command,
         "cpdag": {"arcs": result.cpdag.arcs, "links": result.cpdag.links},
         "runners_up": [{"score": score, "dag": arcs} for score, arcs in result.runners_up],
-        "front": result.front_rows and [{"score": score, "dag": arcs} for score, arcs in result.front_rows],
+        "front": [{"score": score, "dag": arcs} for score, arcs in result.front_rows or ()] or None,
         "strengths": result.strength_rows,
         "averaged": result.averaged_arcs,
         "history": {name: plain(column.tolist()) for name, column in result.history.items()},

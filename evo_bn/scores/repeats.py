@@ -19,7 +19,7 @@ _RARE = 0.2  # A row is rare if the network expects fewer others like it.
 # Repeats of rare rows are stray if they are so many times the expected, and inflate tests by this share.
 _FAR_BEYOND, _MATTERS, _FEWEST = 3.0, 0.1, 10
 _MOST_COPIES = 20  # that count toward the mean
-_MEMORABLE, _NEARLY_ALL = 3, 0.9  # copies of a row in the mean; a share of the rows
+_NEARLY_ALL = 0.9  # of the rows
 _LEAST_GAIN = 2.0
 _SAMPLE = 10_000  # distinct rows
 
@@ -67,12 +67,11 @@ def _expected(
     distinct: Dataset, copies: Array, rows: int, source_for: Callable[[Dataset], ScoreSource]
 ) -> Array:
     """How often each distinct row should occur among so many."""
-    if copies.mean() > _MEMORABLE:
-        # A network could learn these repeats by heart. Even without them it foresees a good part of a table
-        # with few possible rows.
-        unaided = rows * np.exp(_log_chances(distinct, copies, None, source_for))
-        if copies[unaided < _RARE].sum() > _NEARLY_ALL * copies.sum():
-            return unaided
+    # A graph could learn many repeats by heart. But one that is learned without them is poor where the
+    # possible rows are few, which shows in that it still expects a good part of them.
+    unaided = rows * np.exp(_log_chances(distinct, copies, None, source_for))
+    if copies[unaided < _RARE].sum() > _NEARLY_ALL * copies.sum():
+        return unaided
     return rows * np.exp(_log_chances(distinct, copies, copies, source_for))
 
 

@@ -30,7 +30,7 @@ def test_stray_repeats_are_no_evidence(rows, states, copied):
 
 
 def test_a_small_table_repeated_many_times_is_no_evidence():
-    assert edges(pd.concat([planted(300, 3)] * 30)) == PLANTED
+    assert edges(pd.concat([planted(300, 3)] * 30)) == edges(planted(300, 3)) >= PLANTED
 
 
 def test_one_row_entered_many_times_is_no_evidence():
