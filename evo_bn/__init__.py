@@ -1,9 +1,9 @@
-"""Learn the structure of discrete Bayesian networks by evolution."""
+"""Learn Bayesian networks from tables of categories, ratings and numbers."""
 
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that the command line starts without pandas or Numba.
 _HOMES = {

@@ -53,7 +53,7 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Learn the structure of discrete Bayesian networks by evolution. Try: evo-bn demo"""
+    """Learn Bayesian networks from tables of categories, ratings and numbers. Try: evo-bn demo"""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
