@@ -30,9 +30,10 @@ from evo_bn.uncertainty.bootstrap import Progress, bootstrap, describe
 
 
 def heading(run: Run, preparation: dict[str, Any], data: Dataset | Source | None) -> dict[str, Any]:
-    """What a checkpoint says about its run."""
+    """What a checkpoint says about its run. Default jobs are left to the machine that resumes it."""
+    chosen = "jobs" in run.model_fields_set
     return {
-        "settings": run.describe(),
+        "settings": {name: value for name, value in run.describe().items() if chosen or name != "jobs"},
         "preparation": Preparation(**preparation).model_dump(mode="json", exclude_unset=True),
         "source": str(Path(data).expanduser().absolute()) if isinstance(data, str | os.PathLike) else None,
     }

@@ -1,3 +1,4 @@
+import os
 import signal
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from evo_bn.plugins import REGISTRIES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+os.environ["EVO_BN_JOBS"] = "1"  # Tests that want workers ask for them.
 
 
 @pytest.fixture(scope="session")

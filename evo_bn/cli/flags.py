@@ -74,7 +74,7 @@ def _bins(texts: list[str]) -> Any:
 
 
 SCORE = Flag("score", str, "NAME", "The score to maximise; emit by default. See `evo-bn list`.")
-JOBS = Flag("jobs", int, "N", "The number of workers.")
+JOBS = Flag("jobs", int, "N", "The number of workers; by default, the usable cores.")
 BACKEND = Flag(
     "backend", str, "NAME", "threads (the default), processes, dask, or a Dask scheduler's address."
 )

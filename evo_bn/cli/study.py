@@ -20,7 +20,10 @@ _SHOWN = ("gap", "hamming", "kl", "log_likelihood", "accuracy", "rmse", "local_s
 def study(
     file: Annotated[Path, typer.Argument(metavar="FILE.toml", help="The study: its data and its arms.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, or that of an earlier run.")],
-    jobs: Annotated[int, typer.Option(metavar="N", help="The cells that run at once.")] = 1,
+    jobs: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="The cells that run at once; by default, the usable cores."),
+    ] = None,
     backend: Annotated[
         str, typer.Option(metavar="NAME", help="processes, threads, dask, or a Dask scheduler's address.")
     ] = "processes",
@@ -31,13 +34,20 @@ def study(
     """Run a grid of searches, and compare them."""
     from evo_bn.cli.plugins import plugged_in
     from evo_bn.cli.progress import compile_notice
+    from evo_bn.parallel.cores import default_jobs
     from evo_bn.parallel.pool import WorkerDied
     from evo_bn.studies import studying
 
     try:
         with plugged_in(plugins), compile_notice(), _progress() as show:
             result = studying.study(
-                file, out, jobs=jobs, backend=backend, quick=quick, folder=folder, progress=show
+                file,
+                out,
+                jobs=default_jobs() if jobs is None else jobs,
+                backend=backend,
+                quick=quick,
+                folder=folder,
+                progress=show,
             )
     except (KeyboardInterrupt, WorkerDied) as error:
         note(f"{str(error) or 'Interrupted.'} The finished cells are kept: the same command goes on.")

@@ -16,6 +16,7 @@ from evo_bn.graph.encoding import Names, show_arcs
 from evo_bn.graph.knowledge import build_constraints
 from evo_bn.kernels.bits import to_rows
 from evo_bn.operators.core.problem import Problem
+from evo_bn.parallel.cores import default_jobs
 from evo_bn.parallel.workers import Backend, Workers
 from evo_bn.scores.counted.state import IN_PYTHON
 from evo_bn.scores.engine.scorer import CACHE_MEGABYTES, Scorer
@@ -35,7 +36,7 @@ class Run(Settings):
     algorithm: Annotated[AnyAlgorithm, Field(default="memetic")]
     score: Annotated[AnyScore, Field(default="emit")]
     seed: NonNegativeInt = 1
-    jobs: PositiveInt = 1
+    jobs: Annotated[PositiveInt, Field(default_factory=default_jobs)]
     backend: Backend = "threads"  # or "processes", "dask", or a Dask scheduler's address
     islands: PositiveInt = 1
     checkpoint_interval: Annotated[float, Field(ge=0)] = 10.0  # seconds

@@ -137,7 +137,7 @@ def test_ctrl_c_writes_the_best_so_far_and_resume_finishes(run):
 
 @pytest.mark.parametrize("step", ["evo_bn.Network.save", "evo_bn.write_report"])
 def test_a_full_disk_keeps_the_checkpoint_until_all_is_written(run, monkeypatch, step):
-    def full(*_):
+    def full(*_, **__):
         with atomic("any"):
             raise OSError(errno.ENOSPC, "No space left on device")
 
