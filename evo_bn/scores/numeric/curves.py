@@ -15,6 +15,7 @@ _CHECKED = 4  # curves into each child
 _CURVED_TABLE = 0.15  # what curves add to lines, in each child's best parent
 _WORTH_A_TRY = 8.0  # of chi-square, in a curved table
 _SURE_BEND = 20.0  # likewise
+_TIED = 0.05  # of the rows, on one value
 _BIN_WIDTH = 0.3
 
 
@@ -59,6 +60,9 @@ def leaks_of(straight: Array, curved: Array, shares: Array, rows: float) -> Arra
     line = weighted @ straight.T
     leaks = np.zeros_like(line)
     for between in np.flatnonzero(unmodelled.sum(axis=0) > 1):
+        # Without ties, such bends mostly mean that it is the skewed sum of the two.
+        if np.unique(straight[between], return_counts=True)[1].max() < _TIED * len(shares):
+            continue
         ends = np.flatnonzero(unmodelled[:, between])
         own, pairs = bends[:, ends, between], np.ix_(ends, ends)
         left = np.sqrt(np.maximum(1 - np.square(line[ends, between]), 1e-4))
