@@ -22,10 +22,9 @@ from evo_bn.uncertainty.averaging import Votes
 
 Search = Callable[[Run, Dataset, Monitor, np.random.Generator], tuple[Problem, Found]]
 Progress = Callable[[int, int], None]  # gets the replicates that are done, and all
-# The share of distinct rows in a sample with replacement.
-_SUBSAMPLE = 0.632
+_SUBSAMPLE = 0.8  # With fewer rows, strengths near a half understate how often the edge is real.
 # False edges for each one found. More rows leave fewer real edges near the threshold.
-_DISCOVERY_RATE, _FEW_ROWS, _FALL = 0.1, 200, 2 / 3
+_DISCOVERY_RATE, _FEW_ROWS, _FALL = 0.12, 200, 2 / 3
 _NO_EDGES = 0.01  # what an empty graph counts as
 _FEWEST_SERIES = 10
 _MOST_HYPERGEOMETRIC = 10**9  # NumPy's limit
@@ -99,7 +98,8 @@ def resample(dataset: Dataset, share: float, replace: bool, rng: np.random.Gener
     if weights is None or not dataset.counted or groups is not None:
         rows = np.arange(dataset.rows) if weights is None else np.flatnonzero(weights)
         units = np.arange(len(rows)) if groups is None else np.unique(groups[rows], return_inverse=True)[1]
-        chosen = rng.choice(total := units.max() + 1, max(round(share * total), 1), replace)
+        total = units.max() + 1
+        chosen = rng.choice(total, max(min(round(share * total), total - (not replace)), 1), replace)
         return dataset.take(rows.repeat(np.bincount(chosen, minlength=total)[units]))
     total = weights.sum()
     size = max(round(share * total), 1)
