@@ -56,7 +56,7 @@ def carry_out(
     pauses = {INTERRUPTED, *planned}
     with compiling_alongside(run.jobs, partial(_rehearsal, settings, dataset)):
         result = _best_search(run, dataset, monitor, stored, pauses)
-    result.settings = settings
+    result.settings, result.given = settings, dataset
     if checkpoint:
         checkpoint.hold(found=cache(partial(_as_json, copy(result))), seconds=lambda: monitor.seconds)
     if run.bootstrap:

@@ -60,6 +60,7 @@ class Findings:
     population: Sequence[Any] = ()  # an evolutionary search's last individuals; not saved
     front_rows: Sequence[tuple[float, tuple[Arc, ...]]] | None = None
     unfinished: bool = False  # whether `resume` has more to do; not saved
+    given: Dataset | None = None  # the table with its gaps; not saved
 
     @property
     def nodes(self) -> tuple[Hashable, ...]:
@@ -92,7 +93,7 @@ class Findings:
         """What `effect` needs of the table."""
         if self.dataset is None:  # saved without them
             return Moments(rows=self.rows)
-        return Moments.of(self.network, self.dataset, given=self.dataset)
+        return Moments.of(self.network, self.dataset, given=self.given or self.dataset)
 
     @cached_property
     def best_classes(self) -> list[ScoredClass]:
@@ -120,7 +121,7 @@ class Findings:
 
     @cached_property
     def strengths(self) -> pd.DataFrame | None:
-        """After a bootstrap: the share of runs that joined each pair, and their share this way round."""
+        """After a bootstrap: about the chance that each edge is real, and the share of runs this way round."""
         if self.strength_rows is None:
             return None
         frame = pd.DataFrame(list(self.strength_rows), None, ["from", "to", "strength", "direction"], object)

@@ -147,6 +147,12 @@ def test_the_order_of_the_rows_changes_nothing(states, most_rows, monkeypatch):
     assert first.arcs == second.arcs and first.score == pytest.approx(second.score)
 
 
+def test_drawn_cells_do_not_narrow_an_effect():
+    frame = chain(0, 2000, length=2)[0]
+    whole, quarter = (evo_bn.learn(f, required=[(0, 1)]).effect(0, 1) for f in (frame, blanked(frame, 0.5)))
+    assert ((quarter.high - quarter.low) / (whole.high - whole.low)).item() == pytest.approx(2, abs=0.3)
+
+
 def test_stray_copies_of_rows_with_blanks_make_no_edge():
     frame = blanked(pd.DataFrame(np.random.default_rng(0).integers(0, 3, (2000, 20))), 0.1)
     result = evo_bn.learn(pd.concat([frame, frame[:600]]), algorithm="hc")
