@@ -121,7 +121,7 @@ class Findings:
 
     @cached_property
     def strengths(self) -> pd.DataFrame | None:
-        """After a bootstrap: about the chance that each edge is real, and the share of runs this way round."""
+        """After a bootstrap: about the chance that each edge is real, and its direction among the runs."""
         if self.strength_rows is None:
             return None
         frame = pd.DataFrame(list(self.strength_rows), None, ["from", "to", "strength", "direction"], object)
