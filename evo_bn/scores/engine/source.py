@@ -44,6 +44,7 @@ class ScoreSource:
     notes: Sequence[str] = ()  # on what the score chose or left out
     targets: Array | None = None  # flags for the variables that experiments have set
     families: Families | None = None  # all that a good graph can have, if the source knows them
+    rugged = True  # whether the best graph may come long after the others, as it does under counts
     in_python = False  # whether a local score holds the GIL
     failure: BaseException | None = None  # An exception cannot cross a kernel, so it waits here.
 

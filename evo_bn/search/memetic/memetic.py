@@ -28,6 +28,8 @@ Effort = Annotated[float, Field(gt=0)]
 _PRIOR = {"delete_d": 3, "reverse_d": 3, "delete_u": 2, "orphan": 2, "insert_u": 0.5, "order_crossover": 0.3}
 _DISTRIBUTION = {"name": "pursuit", "credit": "improvement", "floor": 0.8, "prior": _PRIOR}
 _PATIENCE, _EFFORT = 1.0, 2.0
+# Where the best network tends to come early, a search waits only a few times as long as that took.
+_LEAST_PATIENCE, _TIMES_AS_LONG = 0.1, 3.0
 # A time limit says that the user will wait.
 _PATIENCE_WITH_TIME_LIMIT = 40.0
 # Mutation alone must do the work, so a unit is 20 children per pair of variables.
@@ -90,6 +92,11 @@ class Memetic(Evolutionary):
         history, timed, unit = monitor.logbook, monitor.time_limit is not None, _unit_of_work(toolbox.problem)
         found = history[bisect_left(history, monitor.best, key=lambda row: row["best"])]
         patience = self.patience or (_PATIENCE_WITH_TIME_LIMIT if timed else _PATIENCE)
+        if not (self.patience or timed or toolbox.problem.scorer.source.rugged):
+            so_far = _work_since(history[0], monitor, toolbox) - _work_since(found, monitor, toolbox)
+            patience = min(
+                patience, _LEAST_PATIENCE + _TIMES_AS_LONG * (so_far + history[0]["local_scores"]) / unit
+            )
         effort = self.effort or (math.inf if timed else _EFFORT)
         return {
             "stagnation": patience * unit - _work_since(found, monitor, toolbox),
