@@ -4,10 +4,10 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from charset_normalizer import from_path
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_validator
 
 from evo_bn.data.prepare.settings import Preparation
+from evo_bn.data.read.charset import decoded
 from evo_bn.errors import InputError
 from evo_bn.network.fitting import Fitting
 from evo_bn.results.measures import AnyMeasure
@@ -135,9 +135,8 @@ def read_study(path: Path, quick: bool = False) -> Study:
 
 def read_toml(path: Path) -> Given:
     try:
-        text = from_path(path, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=100).best()
-        if text is None:
-            raise InputError("It is not text")
-        return tomllib.loads(str(text))
+        return tomllib.loads(decoded(path.read_bytes()))
     except (OSError, ValueError, RecursionError) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+        raise InputError(
+            f"Cannot read {path}: {str(getattr(error, 'strerror', error)).rstrip('.')}."
+        ) from None

@@ -13,13 +13,13 @@ import pyarrow as pa
 
 from evo_bn.data.labels import counted
 from evo_bn.data.limits import MAX_LINE_BYTES
+from evo_bn.data.read.charset import WESTERN, encoding_of
 from evo_bn.data.read.layout import HEAD_ROWS, is_sparse
 from evo_bn.data.read.settings import Reading
 from evo_bn.errors import InputError
 
 _SEPARATORS = "\t;|,"  # A tie goes to the earlier, since commas may be decimal marks.
-# A table has too few words to tell Windows-1252 from the other Latin code pages.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949")
+_ENCODINGS = (*WESTERN, "cp1251", "gb18030", "big5", "cp932", "cp949")
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 _GAPS = (re.compile(r'("[^"]*")| +'), re.compile(r'("[^"]*")|  +'))  # The second leaves "New York" whole.
 
@@ -47,11 +47,7 @@ class TextFile:
             # Whole lines, so that no character is cut. Only those beyond ASCII tell encodings apart.
             blocks = iter(lambda: stream.read(1 << 18) + stream.readline(MAX_LINE_BYTES), b"")
             sample = next((block for block in blocks if not block.isascii()), b"")
-        if not sample:
-            return "utf-8"
-        from chardet import detect
-
-        return detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+        return encoding_of(sample, _ENCODINGS) if sample else "utf-8"
 
     def _lines(self) -> Iterator[str]:
         with io.TextIOWrapper(self.open(), self.encoding, newline="") as text:

@@ -9,8 +9,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
-
+from evo_bn.data.read.charset import decoded
 from evo_bn.errors import InputError
 from evo_bn.files import atomic
 from evo_bn.network.formats import bif, graphs, hugin, xdsl, xmlbif
@@ -110,10 +109,7 @@ def _read_text(path: Path) -> str:
         content = file.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"It is larger than {MAX_FILE_BYTES >> 20} MB.")
-    decoded = from_bytes(content, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=100).best()
-    if decoded is None:
-        raise InputError("It is not text.")
-    return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+    return decoded(content).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _parse(text: str, suffix: str, kind: type[Made]) -> Made:
