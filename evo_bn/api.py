@@ -16,7 +16,7 @@ from evo_bn.results.result import Result
 from evo_bn.score_files import learn_from_scores
 from evo_bn.scores.engine.scorer import Scorer
 from evo_bn.scores.jkl import is_score_file
-from evo_bn.search.checkpoint import Checkpoint, fingerprint, read_checkpoint
+from evo_bn.search.checkpoint import Checkpoint, fingerprint, read_checkpoint, start_again
 from evo_bn.search.monitor import Callback
 from evo_bn.search.resuming import looser_limits, same_run, with_score_of_format_1
 from evo_bn.search.settings import Run
@@ -82,24 +82,35 @@ def resume(
         stored = read_checkpoint(folder)
         run, preparation = same_run(stored["settings"], settings), stored["preparation"]
         source = stored["source"] if data is None else data
-        dataset = _same_table(source, preparation, stored["data"])
-        if stored.get("from_format_1"):
+        from_format_1 = stored.pop("from_format_1", False)
+        dataset, is_same = _table_again(source, preparation, stored["data"])
+        if not is_same and not from_format_1:
+            raise InputError(
+                "The data has changed since the checkpoint was written, so the run cannot resume."
+            )
+        notes = [] if is_same else [start_again(folder, stored)]
+        if from_format_1:
             run = with_score_of_format_1(run, len(dataset.names))
         planned = run.model_copy(update=looser_limits(stored["settings"], than=run.describe()))
         describe = partial(heading, planned, preparation, source)
         checkpoint = Checkpoint(folder, dataset, describe, run.checkpoint_interval, keep_checkpoint, stored)
-        return carry_out(run, dataset, preparation, callbacks, progress, checkpoint)
+        result = carry_out(run, dataset, preparation, callbacks, progress, checkpoint)
+        result.notes = (*notes, *result.notes)
+        return result
 
 
-def _same_table(source: Dataset | Source | None, preparation: dict[str, Any], digest: str) -> Dataset:
+def _table_again(
+    source: Dataset | Source | None, preparation: dict[str, Any], digest: str
+) -> tuple[Dataset, bool]:
+    """The table, and whether it has that fingerprint."""
     if source is None:
         raise InputError("This run did not read a file. Give its table again: resume(folder, data=table).")
     dataset = source if isinstance(source, Dataset) else as_dataset(source, preparation)
     if fingerprint(dataset) == digest:
-        return dataset
+        return dataset, True
     if preparation.get("discrete") and set(dataset.kinds.values()) != {"categorical"} and dataset is source:
         raise InputError("This run took all columns as categories. Give it Dataset(..., discrete=True).")
-    raise InputError("The data has changed since the checkpoint was written, so the run cannot resume.")
+    return dataset, False
 
 
 def score(data: Dataset | Source, dag: "networkx.DiGraph | Iterable[Arc]", **settings: Any) -> float:

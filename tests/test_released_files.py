@@ -57,6 +57,17 @@ def test_a_checkpoint_takes_a_dataset_that_is_prepared_as_it_was_then(checkpoint
     assert result.score == pytest.approx(EXPECTED["default"]["score"], rel=1e-9)
 
 
+def test_a_checkpoint_of_a_table_that_reads_differently_starts_again(checkpoint):
+    table, folder = pd.read_csv(VISITS), checkpoint("default")
+    table.loc[:9, "dose"] = -99
+    result = evo_bn.resume(folder, data=table)
+    assert "started again" in result.notes[0]
+    fresh = evo_bn.learn(table, **result.settings)
+    assert (result.arcs, result.score) == (fresh.arcs, fresh.score)
+    kept = (folder / "checkpoint-0.1.0.json").read_bytes()
+    assert kept == (RELEASED / "checkpoint-default.json").read_bytes()
+
+
 def test_a_recipe_bins_and_pools_as_it_did():
     recipe = Recipe.from_json(stored("recipe.json"))
     for each in (recipe, Recipe.from_json(recipe.to_json())):

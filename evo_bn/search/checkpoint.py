@@ -136,6 +136,21 @@ def _from_format_1(run: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def start_again(folder: str | os.PathLike[str], stored: dict[str, Any]) -> str:
+    """Empty a run of format 1 whose table now reads differently, and return a note on that.
+
+    A fingerprint cannot tell this from a wrong table, so a copy of the file stays.
+    """
+    path = Path(folder).expanduser() / FILE_NAME
+    with atomic(kept := path.with_name("checkpoint-0.1.0.json")) as temporary:
+        temporary.write_bytes(path.read_bytes())
+    stored |= {"history": [], "snapshots": []}
+    return (
+        "The table has changed, or reads differently than in release 0.1.0, so the search started again "
+        f"with the same settings. The earlier checkpoint is kept as {kept.name}."
+    )
+
+
 def fingerprint(dataset: Dataset) -> str:
     digest = hashlib.sha256(json.dumps([dataset.names, dataset.states]).encode())
     digest.update(dataset.codes.data)
