@@ -331,3 +331,24 @@ def test_odd_columns_get_finite_answers(kind, size):
         1,
     )
     assert np.isfinite(network.binned.log_likelihood(network.sample(5, 0))).all()
+
+
+@pytest.mark.parametrize("binning", ["quantile", "width"])
+def test_one_rows_extreme_is_not_stored(binning):
+    pay = np.random.default_rng(0).lognormal(10, 1, 400).round(2)
+    pay[0] = 987654.32
+    network = Network.fit(Dataset(pd.DataFrame({"pay": pay}), numeric=["pay"], binning=binning), [])
+    text = json.dumps(network.to_json())
+    assert "987654" not in text and str(pay.min()) not in text
+    knots = network.scales[0].knots
+    assert pay.min() < knots[0] < knots[1] and 0.9 * pay.max() < knots[-1] < pay.max()
+    assert (network.tables[0] > 0).all() and np.isfinite(
+        network.log_likelihood(pd.DataFrame({"pay": pay}))
+    ).all()
+
+
+def test_a_far_fetched_row_is_predicted_at_the_end_of_the_range():
+    metres = np.random.default_rng(0).uniform(100, 200, 400)
+    network = Network.fit(pd.DataFrame({"m": metres, "ft": metres / 0.3048}), [("m", "ft")])
+    found = network.predict_number(pd.DataFrame({"ft": [-5000, 5000]}), "m")
+    assert found.estimate.tolist() == pytest.approx([100, 200], abs=2)

@@ -107,6 +107,7 @@ def _normalised(some: Points) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     totals = logsumexp(some.logs, axis=1)
     with np.errstate(invalid="ignore"):
         weights = np.exp(some.logs - totals[:, None])
+        weights /= weights.sum(axis=1, keepdims=True)  # The logs of a far-fetched row round their total away.
     return totals, weights, 1 / np.sum(weights**2, axis=1) if some.drawn else np.full(len(totals), np.inf)
 
 

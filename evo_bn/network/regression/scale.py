@@ -10,6 +10,7 @@ from scipy.special import ndtr, ndtri
 _ATOM_SHARE = 0.1  # A value this common has a probability of its own, as zero often has.
 _ATOM_ROWS = 5
 _MOST_KNOTS = 25
+_SHARED_ROWS = 3  # An extreme of fewer rows would give them away.
 
 
 class Stored(BaseModel):
@@ -137,11 +138,11 @@ def fit_scale(
         levels=tuple(levels),
         cuts=cuts or (),
         codes=tuple(states),
-        **(_knots(values, mass) if len(values) else {}),
+        **(_knots(values, mass, cuts or ()) if len(values) else {}),
     )
 
 
-def _knots(values: np.ndarray, mass: np.ndarray) -> dict:
+def _knots(values: np.ndarray, mass: np.ndarray, cuts: tuple[float, ...]) -> dict:
     """The atoms, and quantiles at even steps of the score."""
     total = mass.sum()
     shares, upto = mass / total, mass.cumsum() / total
@@ -152,4 +153,16 @@ def _knots(values: np.ndarray, mass: np.ndarray) -> dict:
     steps = np.linspace(middle[0], middle[-1], int(np.clip(total ** (1 / 3), 4, _MOST_KNOTS)))
     chosen = np.union1d(np.searchsorted(middle, steps[1:-1]), [0, len(values) - 1, *np.flatnonzero(atoms)])
     below, above = (np.where(atoms, ends, middle)[chosen].tolist() for ends in (below, above))
-    return {"knots": values[chosen].tolist(), "below": below, "above": above}
+    knots = values[chosen]
+    for end, sign in ((0, -1), (-1, 1)):
+        if mass[end] < _SHARED_ROWS:
+            knots[end] = sign * _rounded_down(sign * knots[end], sign * np.append(knots, cuts)) + 0.0
+    return {"knots": knots.tolist(), "below": below, "above": above}
+
+
+def _rounded_down(extreme: float, marks: np.ndarray) -> float:
+    """A round number, at most a tenth of the way to the next mark below."""
+    if not (room := extreme / 10 - marks[marks < extreme].max(initial=-np.inf) / 10) < np.inf:
+        return extreme
+    step = max(size for size in np.multiply([0.5, 1, 2, 5], 10 ** np.floor(np.log10(room))) if size <= room)
+    return min(np.floor(extreme / step) * step, extreme)
