@@ -64,5 +64,5 @@ def encode_rows(network: Model, rows: Rows) -> NewRows:
 
 
 def in_units(rule: Rule, numbers: Any) -> Any:
-    """Numbers as a column shows them: dates are held as seconds."""
-    return pd.to_datetime(np.round(numbers), unit="s") if rule.reads == "dates" else numbers
+    """Numbers as a column shows them: dates are held as seconds. One beyond the calendar is missing."""
+    return pd.to_datetime(np.round(numbers), unit="s", errors="coerce") if rule.reads == "dates" else numbers

@@ -84,7 +84,7 @@ def _write(result: Findings, folder: Path) -> list[str]:
     if network is None:
         return notes
     if why := _too_large(network, range(len(network.names))):
-        return [f"network.bif is left out. {why}"]
+        return [f"network.bif is left out, but result.json holds the whole network. {why}"]
     try:
         return [f"network.bif: {note}" for note in network.save(folder / "network.bif")]
     except InputError as error:

@@ -352,3 +352,22 @@ def test_a_far_fetched_row_is_predicted_at_the_end_of_the_range():
     network = Network.fit(pd.DataFrame({"m": metres, "ft": metres / 0.3048}), [("m", "ft")])
     found = network.predict_number(pd.DataFrame({"ft": [-5000, 5000]}), "m")
     assert found.estimate.tolist() == pytest.approx([100, 200], abs=2)
+
+
+def test_a_long_tail_goes_on_beyond_the_training_rows():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=200)
+    rows = pd.DataFrame({"x": x, "y": np.exp(x + 0.3 * rng.normal(size=200))})
+    network, far = Network.fit(rows, [("x", "y")]), 2 * rows.y.max()
+    assert network.query("x", {"y": far}).attrs["mean"] == pytest.approx(np.log(far) / 1.09, abs=1.5)
+    grid = pd.DataFrame({"y": np.append(np.linspace(-15, 1, 8000), np.geomspace(1.001, 20 * far, 4000))})
+    density = np.exp(Network.fit(rows[["y"]], []).log_likelihood(grid))
+    assert np.trapezoid(density, grid.y) == pytest.approx(1, abs=0.005)
+
+
+def test_a_date_beyond_the_calendar_spoils_no_other_row():
+    x, noise = np.random.default_rng(0).normal(size=(2, 200))
+    day = pd.Timestamp("2020-01-01") + pd.to_timedelta((30 * x + 9 * noise).round(), "D")
+    network = Network.fit(pd.DataFrame({"x": x, "day": day}), [("x", "day")])
+    found = network.predict_number(pd.DataFrame({"x": [0, 1e9]}), "day").estimate
+    assert abs(found[0] - pd.Timestamp("2020-01-01")) < pd.Timedelta(days=3) and pd.isna(found[1])

@@ -56,6 +56,13 @@ class Scale(Stored):
     def _curve(self) -> tuple[np.ndarray, np.ndarray]:
         return np.repeat(self.knots, 2), np.column_stack([self.below, self.above]).ravel()
 
+    @cached_property
+    def _slopes(self) -> np.ndarray:
+        """Of the scores before, between and after the knots. A long tail goes on as gently as it ended."""
+        between = np.subtract(self.below[1:], self.above[:-1]) / np.diff(self.knots) * self.spread
+        first, last = np.clip(between[[0, -1]], 0.05, 1) if len(between) else (1.0, 1.0)
+        return np.array([first, *np.maximum(between, 1e-3), last]) / self.spread
+
     def numbers(self, scores: np.ndarray) -> np.ndarray:
         """With knots, these stay within the range of the training rows."""
         return np.interp(scores, *self._curve[::-1]) if self.knots else self.mean + self.spread * scores
@@ -65,7 +72,7 @@ class Scale(Stored):
         if not self.knots:
             return ((numbers - self.mean) / self.spread,) * 2
         beyond = numbers - np.clip(numbers, self.knots[0], self.knots[-1])
-        low = high = np.interp(numbers, *self._curve) + beyond / self.spread
+        low = high = np.interp(numbers, *self._curve) + beyond * self._slopes[np.where(beyond > 0, -1, 0)]
         for knot, below, above in zip(self.knots, self.below, self.above, strict=True):
             if below < above:
                 low = np.where(numbers == knot, -np.inf if knot == self.knots[0] else below, low)
@@ -79,9 +86,7 @@ class Scale(Stored):
     def log_slope(self, numbers: np.ndarray) -> np.ndarray:
         """Of the scores against the numbers, which turns a density of scores into one of numbers."""
         knots = np.array(self.knots)
-        between = np.subtract(self.below[1:], self.above[:-1]) / np.diff(knots)
-        slopes = np.log([1 / self.spread, *np.maximum(between, 1e-3 / self.spread), 1 / self.spread])
-        return slopes[np.searchsorted(knots, numbers) + np.isin(numbers, knots[:1])]
+        return np.log(self._slopes)[np.searchsorted(knots, numbers) + np.isin(numbers, knots[:1])]
 
     def scores_between(self, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The scores that give a number above `low` and at most `high`."""
