@@ -15,6 +15,7 @@ from evo_bn.scores.repeats import fingerprints
 _MOST_REPEATED_CELLS = 2**24
 _LARGEST_TABLE = 2**18
 _LEFT_OVER, _MOST_STEPS = 0.05, 8  # of the start's error
+_SWEEPS_PER_TENFOLD = 5
 _BLOCK = 2**20  # cells drawn between two looks at the limits
 
 Stopped = Callable[[], bool]
@@ -47,7 +48,9 @@ class Completion:
     def restart(self, arcs: Array, stopped: Stopped) -> None:
         """Draw from a network [child, parent] fitted to the observed cells, which forgets earlier ones."""
         if not stopped():
-            self._draw(self._fitted(self._sorted, arcs), self._steps, stopped)
+            # More rows show a fainter trace of where the draws began.
+            sweeps = self._steps + round(_SWEEPS_PER_TENFOLD * max(math.log10(self.given.rows / 1000), 0))
+            self._draw(self._fitted(self._sorted, arcs), sweeps, stopped)
 
     def refine(self, arcs: Array, stopped: Stopped) -> None:
         """Stochastic EM, which corrects the fit where being blank depends on other columns."""
