@@ -21,7 +21,7 @@ from evo_bn.data.prepare.identifiers import is_row_number
 from evo_bn.data.prepare.markers import are_numbers
 from evo_bn.data.prepare.rule import Reads, Rule
 from evo_bn.data.prepare.settings import Preparation
-from evo_bn.data.prepare.spellings import merge_spellings, rare_labels, spelling_remarks
+from evo_bn.data.prepare.spellings import lone_remarks, merge_spellings, rare_labels, spelling_remarks
 from evo_bn.data.prepare.wishes import Wishes
 from evo_bn.data.read.column import Column
 from evo_bn.data.read.dates import format_date, looks_like_dates, parse_dates, seconds_at
@@ -137,13 +137,13 @@ class Decision:
         """The values' states come after the bins. No remark names a pooled label, which may be a name."""
         keep_case = self.wishes.keep_case
         rows, merged = merge_spellings(self._labels(chosen), self.counts[chosen].tolist(), keep_case)
-        rare = set(rare_labels(rows) if pool else ())
+        rare = set(rare_labels(rows) if pool else ()) | set(lone_remarks(rows) if bins else ())
         kept = [label for label in rows if label not in rare]
         self.remarks += spelling_remarks(kept, merged, keep_case)
         if not rare:
             return Rule(self.column.name, (*bins, *kept), keep_case=keep_case)
         other = unused_label("(other)", rows)
-        self.remarks.append(f"pooled {len(rare):,} rare labels of {len(rows):,} as {other!r}")
+        self.remarks.append(f"pooled {counted(len(rare), 'rare label')} of {len(rows):,} as {other!r}")
         return Rule(
             self.column.name, (*bins, *kept, other), pool_state=len(bins) + len(kept), keep_case=keep_case
         )

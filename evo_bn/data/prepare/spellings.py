@@ -1,8 +1,11 @@
 """From a column's labels to its states: spellings are merged, and rare labels pooled."""
 
+import re
 from collections import Counter, defaultdict
 
 from evo_bn.data.labels import MANY, Label, identity, listed, state_order
+
+_PHRASE = re.compile(r"[^\W\d]{2}\W*\s\W*[^\W\d]{2}")
 
 
 def merge_spellings(
@@ -30,6 +33,11 @@ def spelling_remarks(states: list[Label], merged: dict[Label, Label], keep_case:
     if not keep_case and (apart := [state for state in states if folded[str(state).casefold()] > 1]):
         remarks.append(f"kept {listed(apart)} apart, as case matters in short labels")
     return remarks
+
+
+def lone_remarks(rows: dict[Label, float]) -> list[Label]:
+    """Phrases that one row has. Among numbers these are somebody's notes, which may name people."""
+    return [label for label, count in rows.items() if count <= 1 and _PHRASE.search(str(label))]
 
 
 def rare_labels(rows: dict[Label, float]) -> list[Label]:
