@@ -1,7 +1,6 @@
 """BIC for conditional Gaussian networks (Lauritzen & Wermuth 1989): a regression in each cell."""
 
 import math
-import threading
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from evo_bn.kernels.memory import reserve
 from evo_bn.kernels.primitives import Pinned, call_kernel, stack_floats, stack_ints
 from evo_bn.scores.base import Score
 from evo_bn.scores.counted.state import LIKELIHOOD
+from evo_bn.scores.engine.lifetime import keep_while
 from evo_bn.scores.engine.prior import Prior, on_grid, prior_of
 from evo_bn.scores.engine.source import ScoreSource
 from evo_bn.scores.gaussian import BICG
@@ -132,7 +132,6 @@ class _CellRegressions(ScoreSource):
         self._values = np.array([filled_values(dataset, x) for x in dataset.numbers])
         self._values -= [[centre_of(values, dataset.weights)] for values in self._values]
         self._weights = np.ones(dataset.rows) if dataset.weights is None else dataset.weights.copy()
-        self._threads = threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _CellRegressions, (self._dataset, self._prior)
@@ -143,9 +142,9 @@ class _CellRegressions(ScoreSource):
 
     def state(self, numbers: Array) -> _State:
         dataset, rows = self._dataset, total_weight(self._dataset)
-        counts = self._threads.counts = Pinned(self._counts.state(numbers))
         table = self._values, self._position, dataset.codes, self.arities, self._weights, rows
         space = np.empty(dataset.rows, np.int32), reserve((_MOST_PRODUCTS,), float)
+        keep_while(space[0], counts := Pinned(self._counts.state(numbers)))
         return _State(
             *table, grid_for(rows), self._prior, *space, counts.handle, self._counts.link(counts).family_score
         )

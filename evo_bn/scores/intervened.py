@@ -1,6 +1,5 @@
 """Scores under experiments: a row in which a variable was set says nothing of that variable's causes."""
 
-import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
 from evo_bn.kernels.jit import Array, kernel
 from evo_bn.kernels.primitives import Pinned, call_kernel
+from evo_bn.scores.engine.lifetime import keep_while
 from evo_bn.scores.engine.source import ScoreSource, Service
 
 _SLOTS = 1 << 16  # of each set variable's own cache
@@ -57,7 +57,6 @@ class Intervened(ScoreSource):
         self._caches = {x: np.zeros((_SLOTS, 2), np.uint64) for x in self._own}
         self.names, self.arities, self.level = whole.names, whole.arities, whole.level
         self.rows_per_score, self.in_python, self.notes = whole.rows_per_score, whole.in_python, whole.notes
-        self._threads = threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Intervened, self._given
@@ -70,10 +69,10 @@ class Intervened(ScoreSource):
         children, whole = range(len(self.names)), Pinned(self._whole.state(numbers))
         own = {x: Pinned(source.state(self._caches[x])) for x, source in self._own.items()}
         pinned = [own.get(x, whole) for x in children]
-        vars(self._threads).setdefault("pinned", []).append(pinned)
-        addresses = [self._own.get(x, self._whole).link(pinned[x]) for x in children]
+        addresses = np.array([self._own.get(x, self._whole).link(pinned[x]) for x in children])
+        keep_while(addresses, *pinned)
         handles = [one.handle for one in pinned]
-        return _ByChild(np.array(handles) if isinstance(whole.handle, int) else handles, np.array(addresses))
+        return _ByChild(np.array(handles) if isinstance(whole.handle, int) else handles, addresses)
 
     def possible_arcs(self) -> Array:
         possible = self._whole.possible_arcs() & ~self._always[:, None]

@@ -6,6 +6,7 @@ import numpy as np
 
 from evo_bn.kernels.jit import Array, kernel
 from evo_bn.kernels.primitives import Pinned, stack_floats, stack_words
+from evo_bn.scores.engine.lifetime import keep_while
 from evo_bn.scores.engine.local import Scoring, local_score, row_cost, toggle_scores
 from evo_bn.scores.engine.members import add_all
 from evo_bn.scores.engine.scorer import Scorer
@@ -55,7 +56,6 @@ class Surcharged(ScoreSource):
         self._plain, self._per_arc, source = plain, per_arc, plain.source
         self.names, self.arities, self.equivalent = source.names, source.arities, source.equivalent
         self.rows_per_score, self.in_python = source.rows_per_score, source.in_python
-        self._pinned: list[Pinned] = []
 
     @property
     def failure(self) -> BaseException | None:  # type: ignore[override]
@@ -64,6 +64,7 @@ class Surcharged(ScoreSource):
     def state(self, numbers: Array) -> Any:
         plain = self._plain.run(lambda scoring: scoring)
         # The other scorer frees its own pinned state when its cache grows.
-        self._pinned.append(pinned := Pinned(self._plain.source.state(plain.cache.numbers)))
+        pinned = Pinned(self._plain.source.state(plain.cache.numbers))
         uncounted = plain._replace(requested=np.zeros(1, np.int64), state=pinned.handle)
+        keep_while(uncounted.requested, pinned)
         return _Surcharge(uncounted, self._per_arc, (len(self.names) + 63) // 64)

@@ -10,6 +10,7 @@ import numpy as np
 
 from evo_bn.kernels.jit import Array
 from evo_bn.kernels.primitives import Pinned, address_of
+from evo_bn.scores.engine.lifetime import keep_while
 from evo_bn.scores.engine.local import Addresses
 from evo_bn.scores.engine.source import ScoreSource, Service
 from evo_bn.scores.numeric.cell_sums import new_cell_sums
@@ -74,11 +75,10 @@ class NumericSource(ScoreSource):
                 moments.blocks, moments.weights, moments.codes, self.arities[self._categorical]
             )
             own.covariance = new_covariance(moments.covariance, sums)
-        handle, addresses = 0, Addresses(0, 0, 0)
+        handle, addresses, positions = 0, Addresses(0, 0, 0), np.arange(len(moments.covariance))
         if self._counts:
-            own.counts = Pinned(self._counts.state(numbers))
-            handle, addresses = own.counts.handle, self._counts.link(own.counts)
-        positions = np.arange(len(moments.covariance))
+            keep_while(positions, counts := Pinned(self._counts.state(numbers)))
+            handle, addresses = counts.handle, self._counts.link(counts)
         return Regression(moments.roles, self._worth, own.covariance, positions, handle, addresses)
 
     def uninformative(self) -> Array:

@@ -15,7 +15,8 @@ def mean(values: Array, weights: Array | None) -> Array:
 
 def standard(values: Array, weights: Array | None) -> Array:
     """As float32. A constant becomes 0."""
-    centred = values - mean(values, weights)
+    centred = values - values[..., :1]  # A mean under float32 weights is too coarse for numbers far from 0.
+    centred = centred - mean(centred, weights)
     size = np.maximum(centred.max(axis=-1, keepdims=True), -centred.min(axis=-1, keepdims=True))
     varies = values.max(axis=-1, keepdims=True) > values.min(axis=-1, keepdims=True)
     centred /= np.where(varies, size, np.inf)  # Squares might overflow.
