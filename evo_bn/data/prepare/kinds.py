@@ -19,6 +19,7 @@ _CODE_NAME = re.compile(
 )
 _MOST_PRODUCTS = 1e9  # of rows, states and variables
 _FEWEST_ROWS, _MOST_ROWS = 500, 5000
+_MANY = 8  # candidates
 _PARTNERS = 3
 
 
@@ -40,14 +41,25 @@ def ordered_by_data(
     glance = np.random.default_rng(0).choice(total, rows, replace=False) if total > rows else np.arange(total)
     own = np.ones(len(glance)) if weights is None else weights[glance]
     steady, unsteady, noise = _trends(codes[:, glance], arities, candidates, partners, own)
-    beyond_chance = unsteady - 3 * np.sqrt(noise)
-    is_code = beyond_chance > _UNSTEADY_COLUMN * steady
+    is_code = unsteady - 3 * np.sqrt(noise) > _UNSTEADY_COLUMN * steady
     if len(ordered) < _MEASURED_TABLE * len(arities):
-        # A table of coded categories has a few that look steady, so its columns are judged together.
-        plainly_codes = beyond_chance > steady
-        rest = ~plainly_codes | (plainly_codes.mean() > _FEW_CODES)
-        is_code |= unsteady[rest].sum() > _UNSTEADY_TABLE * steady[rest].sum() + np.sqrt(noise[rest].sum())
+        among_categories = _MANY <= len(candidates) < len(arities) / 2 - len(ordered)
+        is_code |= _all_are_codes(steady, unsteady, noise, among_categories)
     return [x for x, code in zip(candidates, is_code, strict=True) if not code]
+
+
+def _all_are_codes(
+    steady: np.ndarray, unsteady: np.ndarray, noise: np.ndarray, among_categories: bool
+) -> bool:
+    """A table of coded categories has a few that look steady, so its columns are judged together.
+
+    Among categories, they must prove to be ratings. Otherwise they get the benefit of the doubt.
+    """
+    if among_categories:
+        return unsteady.sum() + 2 * np.sqrt(noise.sum()) > _UNSTEADY_TABLE * steady.sum()
+    plainly_codes = unsteady - 3 * np.sqrt(noise) > steady
+    rest = ~plainly_codes | (plainly_codes.mean() > _FEW_CODES)
+    return unsteady[rest].sum() - np.sqrt(noise[rest].sum()) > _UNSTEADY_TABLE * steady[rest].sum()
 
 
 def _trends(
