@@ -123,7 +123,8 @@ def completed_table(run: Run, dataset: Dataset) -> Dataset:
 def _new_search(run: Run, dataset: Dataset, monitor: Monitor) -> Result:
     problem, found = _search(run, dataset, monitor, np.random.default_rng(run.seed))
     result = result_of(problem, found, monitor)
-    result.notes = (*dataset.notes, *result.notes)
+    by_score = run.algorithm.judge(run.score) is run.score  # PC has its own tests.
+    result.notes = (*dataset.notes, *(problem.scorer.source.notes if by_score else ()), *result.notes)
     result.rows = dataset.rows  # a completed table may repeat rows that had counts
     return result
 
@@ -137,7 +138,7 @@ def result_of(problem: Problem, found: Found, monitor: Monitor) -> Result:
         score=score,
         cpdag=Cpdag.from_pdag(names, pattern_of(problem, found)),
         stop_reason=monitor.stop_reason or "finished",
-        notes=(*scorer.source.notes, *found.notes),
+        notes=tuple(found.notes),
         settings={},
         logbook=monitor.logbook,
         runners_up=list(zip(others, map(names.arcs, found.runners_up), strict=False)),

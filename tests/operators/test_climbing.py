@@ -150,7 +150,7 @@ def test_a_shift_stops_at_the_best_place_on_its_way(seed, monkeypatch, either_wa
     for v, first in (pair for arc in start for pair in permutations(arc)):
         case = Case(seed)
         expected = max([start, *slow_shift(case, v, first)], key=case.total)
-        moves += case.run(shift, case.climb, v, first, N)
+        moves += case.run(shift, case.climb, v, first, QUICK._replace(reach=N))
         assert as_arcs(case.climb.parents) == expected and is_acyclic(expected)
         assert case.climb.local.sum() == case.total(expected)
     assert moves

@@ -69,6 +69,10 @@ def test_the_level_rises_with_the_edges_and_is_stated():
     assert any(f"level {with_edges:.2g}" in note for note in results[0].notes)
 
 
+def test_pc_states_no_level_of_the_score():
+    assert not [note for note in evo_bn.learn(planted(300, 3), algorithm="pc").notes if "level" in note]
+
+
 def test_marks_gets_most_of_the_textbook_graph(shared):
     textbook = [("MECH", "VECT"), ("ANL", "STAT"), *(("ALG", x) for x in ("MECH", "VECT", "ANL", "STAT"))]
     found = edges(shared / "tables/marks.csv")

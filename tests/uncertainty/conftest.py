@@ -2,6 +2,7 @@ import types
 
 import pytest
 
+from evo_bn.kernels.compiling import COMPILING
 from evo_bn.search.monitor import Monitor
 
 
@@ -19,4 +20,6 @@ def clock(monkeypatch):
     monkeypatch.setattr(Monitor, "seconds", property(lambda self: now.seconds - self.started))
     for module in ("search.monitor", "uncertainty.bootstrap", "operators.core.turn"):
         monkeypatch.setattr(f"evo_bn.{module}.time", types.SimpleNamespace(time=lambda: now.seconds))
+    # What was compiled by the real clock must not move a deadline by this one.
+    monkeypatch.setattr(type(COMPILING), "seconds_after", lambda *given: 0)
     return now
