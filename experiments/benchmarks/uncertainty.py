@@ -8,7 +8,7 @@ import io
 import subprocess
 import time
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
@@ -74,10 +74,10 @@ def bnlearn_strengths(rscript: str, frame: pd.DataFrame, replicates: int) -> dic
     return {frozenset(row[:2]): row[2] for row in rows.itertuples(index=False)}
 
 
-def calibration(networks: Path, rows: int, replicates: int, rscript: str | None, seed: int = 4) -> None:
+def calibration(networks: Path, rows: int, replicates: int, rscript: str | None, seeds: range) -> None:
     files = [*sorted(networks.glob("published/*.bif.gz")), *(networks / f"{name}.bif.gz" for name in OLDER)]
     pairs = []
-    for network in map(evo_bn.Network.load, files):
+    for network, seed in product(map(evo_bn.Network.load, files), seeds):
         frame = network.sample(rows, seed).sample(frac=1, axis=1, random_state=seed)
         ours = evo_bn.learn(frame, bootstrap=replicates).edge_strengths or {}
         theirs = bnlearn_strengths(rscript, frame, replicates) if rscript else {}
@@ -108,4 +108,5 @@ if __name__ == "__main__":
         cost(given.bench, range(given.seeds))
     if given.only in (None, "calibration"):
         for size in given.rows:
-            calibration(given.bench.parent / "networks", size, given.replicates, given.rscript)
+            fresh = range(4, 4 + given.seeds)
+            calibration(given.bench.parent / "networks", size, given.replicates, given.rscript, fresh)

@@ -41,7 +41,10 @@ def ordered_by_data(
     glance = np.random.default_rng(0).choice(total, rows, replace=False) if total > rows else np.arange(total)
     own = np.ones(len(glance)) if weights is None else weights[glance]
     steady, unsteady, noise = _trends(codes[:, glance], arities, candidates, partners, own)
-    is_code = unsteady - 3 * np.sqrt(noise) > _UNSTEADY_COLUMN * steady
+    beyond_chance, sizes = unsteady - 3 * np.sqrt(noise), arities[candidates]
+    is_code = beyond_chance > _UNSTEADY_COLUMN * steady
+    # Among many ratings on its own scale, a column is one of them unless it is plainly a code.
+    is_code &= (beyond_chance > steady) | (np.bincount(sizes, ~is_code)[sizes] < _MANY)
     if len(ordered) < _MEASURED_TABLE * len(arities):
         among_categories = _MANY <= len(candidates) < len(arities) / 2 - len(ordered)
         is_code |= _all_are_codes(steady, unsteady, noise, among_categories)

@@ -25,3 +25,7 @@ def test_a_name_can_say_that_numbers_are_codes():
 def test_a_discrete_network_in_integer_codes_is_categorical(name):
     codes = Network.load(name).sample(500, seed=1).apply(lambda cells: cells.cat.codes)
     assert set(Dataset(codes).kinds.values()) == {"categorical"}
+
+
+def test_all_items_of_a_real_questionnaire_are_ordinal(shared):
+    assert list(Dataset(shared / "tables/bfi28.csv").kinds.values())[:25] == ["ordinal"] * 25
