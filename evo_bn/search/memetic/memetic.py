@@ -29,7 +29,7 @@ _PRIOR = {"delete_d": 3, "reverse_d": 3, "delete_u": 2, "orphan": 2, "insert_u":
 _DISTRIBUTION = {"name": "pursuit", "credit": "improvement", "floor": 0.8, "prior": _PRIOR}
 _PATIENCE, _EFFORT = 1.0, 2.0
 # Where the best network tends to come early, a search waits only a few times as long as that took.
-_LEAST_PATIENCE, _TIMES_AS_LONG = 0.04, 3.0
+_LEAST_PATIENCE, _TIMES_AS_LONG = 0.1, 3.0
 # A time limit says that the user will wait.
 _PATIENCE_WITH_TIME_LIMIT = 40.0
 # Mutation alone must do the work, so a unit is 20 children per pair of variables.
