@@ -16,6 +16,8 @@ Rows: TypeAlias = Source | Dataset
 Result = TypeVar("Result", pd.DataFrame, pd.Series)
 FEW_POINTS = 10
 
+_CALENDAR_SECONDS = 2.5e11  # from 1970 to nearly the year 10000
+
 
 class NewRows(NamedTuple):
     network: Model
@@ -65,4 +67,8 @@ def encode_rows(network: Model, rows: Rows) -> NewRows:
 
 def in_units(rule: Rule, numbers: Any) -> Any:
     """Numbers as a column shows them: dates are held as seconds. One beyond the calendar is missing."""
-    return pd.to_datetime(np.round(numbers), unit="s", errors="coerce") if rule.reads == "dates" else numbers
+    if rule.reads != "dates":
+        return numbers
+    # pandas 3.0 would give the year 80 million.
+    seconds = np.where(np.abs(numbers) < _CALENDAR_SECONDS, np.round(numbers), np.nan)
+    return pd.to_datetime(seconds[()], unit="s", errors="coerce")
