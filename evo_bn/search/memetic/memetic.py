@@ -64,7 +64,7 @@ class Memetic(Evolutionary):
         toolbox.register("finished", self._finished, toolbox)
 
     def brief(self) -> Self:
-        return self.model_copy(update={"patience": self.patience or 0.06, "effort": self.effort or 0.12})
+        return self.model_copy(update={"patience": self.patience or 0.04, "effort": self.effort or 0.08})
 
     def _immigrants(
         self, toolbox: Toolbox, escapes: Escapes, population: list[Individual], monitor: Monitor
