@@ -138,5 +138,3 @@ def write(draft: Draft) -> Iterator[str]:
             yield f"probability ( {name} | {', '.join(parents)} ) {{\n{rows % cells}}}"
         else:
             yield f"probability ( {name} ) {{\n  table {row % cells};\n}}"
-    if draft.legend:
-        yield f"// {draft.legend}"

@@ -24,22 +24,24 @@ BUNDLED = {path.stem: path for path in sorted((Path(__file__).parents[1] / "bund
 class Format(NamedTuple):
     alphabet: Alphabet
     write: Callable[[Draft], Iterator[str]]
+    comment: str | None  # a template for the legend
     read: Callable[[str], Draft] | None = None
 
 
-_XMLBIF = Format(xmlbif.ALPHABET, xmlbif.write, xmlbif.read)
-_DOT = Format(graphs.DOT_ALPHABET, graphs.write_dot)
+_XML_COMMENT = "<!-- {} -->"
+_XMLBIF = Format(xmlbif.ALPHABET, xmlbif.write, _XML_COMMENT, xmlbif.read)
+_DOT = Format(graphs.DOT_ALPHABET, graphs.write_dot, "// {}")
 FORMATS = {
-    ".bif": Format(bif.ALPHABET, bif.write, bif.read),
+    ".bif": Format(bif.ALPHABET, bif.write, "// {}", bif.read),
     ".xmlbif": _XMLBIF,
     ".bifxml": _XMLBIF,
     ".xml": _XMLBIF,
-    ".net": Format(hugin.ALPHABET, hugin.write, hugin.read),
-    ".xdsl": Format(xdsl.ALPHABET, xdsl.write, xdsl.read),
+    ".net": Format(hugin.ALPHABET, hugin.write, "% {}", hugin.read),
+    ".xdsl": Format(xdsl.ALPHABET, xdsl.write, _XML_COMMENT, xdsl.read),
     ".dot": _DOT,
     ".gv": _DOT,
-    ".graphml": Format(graphs.GRAPHML_ALPHABET, graphs.write_graphml),
-    ".txt": Format(graphs.MODEL_STRING_ALPHABET, graphs.write_model_string),
+    ".graphml": Format(graphs.GRAPHML_ALPHABET, graphs.write_graphml, _XML_COMMENT),
+    ".txt": Format(graphs.MODEL_STRING_ALPHABET, graphs.write_model_string, None),
 }
 
 
@@ -48,11 +50,10 @@ def load(source: str | PathLike[str], kind: type[Made]) -> Made:
         path = _locate(source)
         return _parse(_read_text(path), _suffix(path), kind)
     except InputError as error:
-        raise InputError(f"Cannot read the network {source}. {error}") from None
+        cause = str(error)
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"Cannot read the network {source}. {getattr(error, 'strerror', None) or error}."
-        ) from None
+        cause = f"{getattr(error, 'strerror', None) or error}."
+    raise InputError(f"Cannot read the network {source}. {cause}")
 
 
 def save(network: Model, path: Path) -> list[str]:
@@ -60,8 +61,10 @@ def save(network: Model, path: Path) -> list[str]:
     if suffix == ".json":
         text = json.dumps({"network": network.to_json()})
     else:
-        draft = spell(network, FORMATS[suffix].alphabet)
-        text, notes = "\n".join(FORMATS[suffix].write(draft)), draft.notes
+        alphabet, write, comment, _ = FORMATS[suffix]
+        draft = spell(network, alphabet)
+        legend = [comment.format(draft.legend)] if comment and draft.legend else []
+        text, notes = "\n".join([*write(draft), *legend]), draft.notes
     content = f"{text}\n".encode()
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"{path} would exceed {MAX_FILE_BYTES >> 20} MB, and could not be read back.")

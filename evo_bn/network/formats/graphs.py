@@ -20,8 +20,6 @@ def write_dot(draft: Draft) -> Iterator[str]:
     for name, parents in draft.parents.items():
         yield from (f"  {quoted[parent]} -> {quoted[name]};" for parent in parents)
     yield "}"
-    if draft.legend:
-        yield f"// {draft.legend}"
 
 
 def write_graphml(draft: Draft) -> Iterator[str]:
@@ -33,8 +31,6 @@ def write_graphml(draft: Draft) -> Iterator[str]:
     for name, parents in draft.parents.items():
         yield from (f'    <edge source="{escape(parent)}" target="{escape(name)}" />' for parent in parents)
     yield "  </graph>\n</graphml>"
-    if draft.legend:
-        yield f"<!-- {draft.legend} -->"
 
 
 def write_model_string(draft: Draft) -> Iterator[str]:

@@ -118,5 +118,3 @@ def write(draft: Draft) -> Iterator[str]:
             template = "(" + "\n    ".join([template] * size) + ")"
         family = f"{name} | {' '.join(parents)}" if parents else name
         yield f"potential ({family})\n{{\n  data = {template % cells};\n}}"
-    if draft.legend:
-        yield f"% {draft.legend}"

@@ -82,8 +82,6 @@ def write(draft: Draft) -> Iterator[str]:
             f"<position>{left} {top} {left + 110} {top + 40}</position></node>"
         )
     yield "    </genie>\n  </extensions>\n</smile>"
-    if draft.legend:
-        yield f"<!-- {draft.legend} -->"
 
 
 def _layers(draft: Draft, order: list[str]) -> dict[str, tuple[int, int]]:

@@ -39,8 +39,6 @@ def write(draft: Draft) -> Iterator[str]:
         family = _lines("FOR", [name]) + _lines("GIVEN", draft.parents[name])
         yield f"<DEFINITION>\n{family}  <TABLE>{table}</TABLE>\n</DEFINITION>"
     yield "</NETWORK>\n</BIF>"
-    if draft.legend:
-        yield f"<!-- {draft.legend} -->"
 
 
 def _lines(tag: str, texts: Sequence[str]) -> str:
