@@ -10,6 +10,7 @@ import pandas as pd
 from evo_bn.data.dataset import Dataset
 from evo_bn.drawing.notebook import svg_of
 from evo_bn.errors import InputError
+from evo_bn.graph.containers import as_digraph
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.graph.encoding import Arc
 from evo_bn.network.causal.moments import Moments
@@ -76,7 +77,7 @@ class Findings:
 
     @cached_property
     def dag(self) -> "networkx.DiGraph":
-        return self._graph(self.arcs)
+        return as_digraph(self.nodes, self.arcs)
 
     @cached_property
     def history(self) -> pd.DataFrame:
@@ -136,7 +137,7 @@ class Findings:
     @cached_property
     def averaged(self) -> "networkx.DiGraph | None":
         """After a bootstrap: the DAG of the edges that most runs found."""
-        return None if self.averaged_arcs is None else self._graph(self.averaged_arcs)
+        return None if self.averaged_arcs is None else as_digraph(self.nodes, self.averaged_arcs)
 
     @cached_property
     def versions(self) -> dict[str, str]:
@@ -161,10 +162,3 @@ class Findings:
         if self.dataset is None:
             raise InputError("This result was saved without its tables, which were too large.")
         return self.dataset
-
-    def _graph(self, arcs: Sequence[Arc]) -> "networkx.DiGraph":
-        import networkx
-
-        graph = networkx.empty_graph(self.nodes, networkx.DiGraph)
-        graph.add_edges_from(arcs)
-        return graph

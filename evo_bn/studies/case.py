@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +14,6 @@ from evo_bn.scores.engine.scorer import Scorer
 from evo_bn.studies import held_out
 from evo_bn.studies.recovery import Measures
 from evo_bn.studies.sources import Coding, Source, Split
-
-if TYPE_CHECKING:
-    import networkx
 
 _RESCORING_MEGABYTES = 8
 _KEPT = 4  # tables in a worker's memory: those of a split, in a few codings
@@ -51,15 +47,6 @@ class Case:
     @cached_property
     def true_class(self) -> Cpdag | None:
         return None if self.true_arcs is None else Cpdag.from_arcs(self._source.variables, self.true_arcs)
-
-    def true_graph(self) -> "networkx.DiGraph | None":
-        import networkx
-
-        if self.true_arcs is None:
-            return None
-        graph = networkx.empty_graph(self._source.variables, networkx.DiGraph)
-        graph.add_edges_from(self.true_arcs)
-        return graph
 
     def distribution(self, arcs: Sequence[Arc], dataset: Dataset) -> Measures:
         """The measures that need a fitted network."""

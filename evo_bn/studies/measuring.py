@@ -11,6 +11,7 @@ import numpy as np
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
+from evo_bn.graph.containers import as_digraph
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.graph.pdag import class_of
 from evo_bn.pipeline import carry_out
@@ -79,7 +80,8 @@ def _measured(cell: Cell, case: Case) -> Outcome:
     except InputError as error:  # A table or a query too large for memory leaves the other measures good.
         row["note"] = str(error)
     if cell.measures:
-        trial = Trial(result, case.true_graph(), case.train, case.test)
+        truth = None if case.true_arcs is None else as_digraph(cell.source.variables, case.true_arcs)
+        trial = Trial(result, truth, case.train, case.test)
         row |= {name: value for name, own in cell.measures.items() if (value := own.of(trial)) is not None}
     return {"row": row, "dag": result.arcs} | ({} if by_fitness else _history(result))
 

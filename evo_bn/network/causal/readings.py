@@ -11,6 +11,7 @@ import numpy as np
 
 from evo_bn.errors import InputError
 from evo_bn.graph.constraints import unconstrained
+from evo_bn.graph.containers import as_digraph
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.graph.encoding import Arc, Names
 from evo_bn.graph.pdag import Pdag, class_of, extend
@@ -57,6 +58,7 @@ def _members(cpdag: Cpdag, arcs: tuple[Arc, ...], cause: int) -> Iterator[tuple[
     import networkx as nx
 
     names, size = Names(cpdag.nodes), len(cpdag.nodes)
+    positions = Names(range(size))
     name, whole_class = names.names[cause], class_of(names.rows(arcs))
     linked = [end for link in cpdag.links if name in link for end in link if end != name]
     rest = [arc for link in cpdag.links if name not in link for arc in (link, link[::-1])]
@@ -70,9 +72,6 @@ def _members(cpdag: Cpdag, arcs: tuple[Arc, ...], cause: int) -> Iterator[tuple[
     for parents in choices:
         assumed = tuple((other, name) if other in parents else (name, other) for other in linked)
         pdag, rows = Pdag(names.rows([*cpdag.arcs, *assumed]), names.rows(rest)), names.rows(())
-        if extend(pdag, np.arange(size), unconstrained(size), rows) and np.array_equal(
-            class_of(rows), whole_class
-        ):
-            dag = nx.empty_graph(size, nx.DiGraph)
-            dag.add_edges_from((names.index(tail), names.index(head)) for tail, head in names.arcs(rows))
-            yield assumed, dag
+        has_member = extend(pdag, np.arange(size), unconstrained(size), rows)
+        if has_member and np.array_equal(class_of(rows), whole_class):
+            yield assumed, as_digraph(positions, positions.arcs(rows))
