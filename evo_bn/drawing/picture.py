@@ -12,7 +12,7 @@ from evo_bn.drawing.shapes import Box, Line, Picture, with_marks_apart
 from evo_bn.drawing.text import LINE_HEIGHT, width_of, wrapped
 from evo_bn.errors import InputError
 from evo_bn.graph.cpdag import Cpdag
-from evo_bn.graph.distance import distance
+from evo_bn.graph.distance import as_cpdag, distance
 from evo_bn.graph.encoding import Arc, Names
 from evo_bn.graph.knowledge import tier_numbers
 
@@ -59,7 +59,7 @@ class Annotated:
         return math.sqrt(min(amount, 1)) if self.strengths is None else amount
 
 
-def picture_of(graph: Annotated, reference: Cpdag | None = None, threshold: float = 0) -> Picture:
+def picture_of(graph: Annotated, reference: object = None, threshold: float = 0) -> Picture:
     """Edges whose measure is below `threshold` are left out, before they are compared with `reference`."""
     names = Names(graph.cpdag.nodes)
     given = {names.index(name): label for name, label in graph.labels.items()}
@@ -114,7 +114,8 @@ def _plain_edges(cpdag: Cpdag, disputed: set[Arc]) -> list[tuple[Arc, bool, str]
     return arcs + [(link, False, "link") for link in cpdag.links]
 
 
-def _compared_edges(cpdag: Cpdag, reference: Cpdag) -> list[tuple[Arc, bool, str]]:
+def _compared_edges(cpdag: Cpdag, other: object) -> list[tuple[Arc, bool, str]]:
+    reference = as_cpdag(other)
     difference, true_arcs = distance(cpdag, reference), set(reference.arcs)
     kinds = dict.fromkeys(difference.added, "added") | dict.fromkeys(difference.inverted, "inverted")
     ours = [(edge, directed, kinds.get(edge, "same")) for edge, directed, _ in _plain_edges(cpdag, set())]

@@ -18,7 +18,7 @@ from evo_bn.drawing.text import FONT_SIZE
 from evo_bn.errors import InputError
 from evo_bn.graph.containers import as_groups
 from evo_bn.report.charts import Chart, convergence_chart, operator_charts
-from evo_bn.report.subject import Shown, Subject, reference_class
+from evo_bn.report.subject import Shown, Subject
 from evo_bn.results.result import Result
 
 _MOST_INCHES = 60  # A larger graph is scaled down, so that its bitmap fits in memory.
@@ -42,11 +42,9 @@ def plot_graph(
     if not isinstance(threshold, Real) or not threshold >= 0:
         raise InputError(f"The threshold is a number from 0 up, not {threshold!r}.")
     graph = Subject.of(shown, labels).graph
-    picture = picture_of(
-        graph if tiers is None else replace(graph, tiers=as_groups(tiers)),
-        reference_class(reference),
-        threshold,
-    )
+    if tiers is not None:
+        graph = replace(graph, tiers=as_groups(tiers))
+    picture = picture_of(graph, reference, threshold)
     width = max(picture.size.real, _LEGEND_WIDTH)
     height = picture.size.imag + (len(picture.legend) + 1) * _KEY_HEIGHT
     if ax is None:
@@ -78,10 +76,7 @@ def plot_front(result: Result) -> Figure:
         raise InputError("This run has no Pareto front: only the algorithm 'nsga2' finds one.")
     axes = (figure := Figure((8, 3.6), layout="constrained")).subplots()
     axes.plot(front["size"], front["score"], marker="o", markersize=3, drawstyle="steps-post")
-    axes.set(title="Score against size", xlabel="arcs", ylabel="score")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.ticklabel_format(axis="y", useOffset=False)
-    axes.grid(alpha=0.25)
+    _label(axes, title="Score against size", xlabel="arcs", ylabel="score")
     return figure
 
 
@@ -130,14 +125,19 @@ def _draw_box(axes: Axes, box: Box, scale: float) -> None:
     axes.text(centre.real, centre.imag, "\n".join(box.lines), style, parse_math=False)
 
 
+def _label(axes: Axes, **texts: str) -> None:
+    """For a chart over whole numbers."""
+    axes.set(**texts)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.ticklabel_format(axis="y", useOffset=False)
+    axes.grid(alpha=0.25)
+
+
 def _plot(charts: list[Chart]) -> Figure:
     figure = Figure((8, 0.6 + 3 * len(charts)), layout="constrained")
     for axes, chart in zip(figure.subplots(len(charts), squeeze=False)[:, 0], charts, strict=True):
         lines = [axes.plot(s.x, s.y, color=s.colour, marker="." * (len(s.x) == 1))[0] for s in chart.series]
-        axes.set(title=chart.title, xlabel="generation")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.ticklabel_format(axis="y", useOffset=False)
-        axes.grid(alpha=0.25)
+        _label(axes, title=chart.title, xlabel="generation")
         names = [series.name for series in chart.series]
         legend = axes.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
         for text in legend.get_texts():

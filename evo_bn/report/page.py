@@ -15,7 +15,7 @@ from evo_bn.drawing.shapes import Picture
 from evo_bn.drawing.svg import strokes, to_svg
 from evo_bn.files import atomic
 from evo_bn.report.charts import PALETTE, Chart, convergence_chart, operator_charts
-from evo_bn.report.subject import Shown, Subject, reference_class
+from evo_bn.report.subject import Shown, Subject
 from evo_bn.report.variables import describe
 from evo_bn.results.record import plain
 from evo_bn.results.result import Result
@@ -38,7 +38,7 @@ def write_report(
     `labels` maps names to the text to show. `svg` is a path for the graph alone.
     """
     subject = Subject.of(shown, labels)
-    picture = picture_of(subject.graph, reference_class(reference))
+    picture = picture_of(subject.graph, reference)
     drawing = to_svg(picture)
     templates = Environment(loader=FileSystemLoader(_TEMPLATES), autoescape=True, undefined=StrictUndefined)
     templates.filters |= {"counted": counted, "strokes": strokes}

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from evo_bn.drawing.picture import Annotated
-from evo_bn.errors import InputError
 from evo_bn.graph.cpdag import Cpdag
+from evo_bn.graph.distance import as_cpdag
 from evo_bn.network.network import Network
 from evo_bn.report.edges import information, signs
+from evo_bn.results.findings import annotated
 from evo_bn.results.folder import storable_network
 from evo_bn.results.result import Result
 
@@ -39,17 +40,7 @@ def _measured(graph: Annotated, network: Network | None) -> Annotated:
     return graph if network is None else replace(graph, bits=information(network), signs=signs(network))
 
 
-def reference_class(reference: "Shown | None") -> Cpdag | None:
-    return None if reference is None else _graph(reference).cpdag
-
-
 def _graph(shown: Any) -> Annotated:
     if isinstance(shown, Result):
-        return Annotated(shown.cpdag, shown.arcs, shown.strength_rows, shown.settings.get("tiers") or ())
-    if isinstance(shown, Network):
-        return Annotated(Cpdag.from_arcs(shown.names, shown.arcs), shown.arcs)
-    if isinstance(shown, Cpdag):
-        return Annotated(shown)
-    if hasattr(shown, "predecessors"):
-        return Annotated(Cpdag.of(shown), list(shown.edges))
-    raise InputError(f"Give a Result, a Network, a Cpdag or a DiGraph, not {type(shown).__name__}.")
+        return annotated(shown)
+    return Annotated(as_cpdag(shown), list(shown.edges if hasattr(shown, "edges") else shown.arcs))

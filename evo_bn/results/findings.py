@@ -9,6 +9,7 @@ import pandas as pd
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.drawing.notebook import svg_of
+from evo_bn.drawing.picture import Annotated
 from evo_bn.errors import InputError
 from evo_bn.graph.containers import as_digraph
 from evo_bn.graph.cpdag import Cpdag
@@ -131,8 +132,7 @@ class Findings:
     @cached_property
     def edge_strengths(self) -> dict[frozenset[Hashable], float] | None:
         """`strengths` by pair of names."""
-        rows = self.strength_rows
-        return None if rows is None else {frozenset(row[:2]): row[2] for row in rows}
+        return annotated(self).strengths
 
     @cached_property
     def averaged(self) -> "networkx.DiGraph | None":
@@ -154,7 +154,7 @@ class Findings:
         )
 
     def _repr_svg_(self) -> str:
-        return svg_of(self.cpdag, self.arcs, self.strength_rows, self.settings.get("tiers") or ())
+        return svg_of(annotated(self))
 
     def _data(self) -> Dataset:
         if self.dataset is None and vars(self).get("rows") == 0:
@@ -162,3 +162,7 @@ class Findings:
         if self.dataset is None:
             raise InputError("This result was saved without its tables, which were too large.")
         return self.dataset
+
+
+def annotated(result: Findings) -> Annotated:
+    return Annotated(result.cpdag, result.arcs, result.strength_rows, result.settings.get("tiers") or ())
