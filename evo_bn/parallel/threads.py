@@ -16,21 +16,17 @@ class Threads(Pool):
         finished: SimpleQueue[Finished | BaseException] = SimpleQueue()
         count = len(waiting)
 
-        def take_one() -> bool:
-            try:
-                index, task = waiting.popleft()
-            except IndexError:
-                return False
-            try:
-                finished.put((index, *perform(function, task, self.halt)))
-            except BaseException as error:
-                waiting.clear()
-                finished.put(error)
-            return True
-
         def take_all() -> None:
-            while take_one():
-                pass
+            while True:
+                try:
+                    index, task = waiting.popleft()
+                except IndexError:
+                    return
+                try:
+                    finished.put((index, *perform(function, task, self.halt)))
+                except BaseException as error:
+                    waiting.clear()
+                    finished.put(error)
 
         try:
             for _ in range(min(self.jobs, count) - caller_helps):

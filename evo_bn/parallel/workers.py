@@ -5,8 +5,8 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from ctypes import c_bool
 from functools import partial
-from importlib import import_module
 from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator
@@ -18,16 +18,15 @@ from evo_bn.parallel.pool import HALT, Function, Pool, perform
 class _Kind(NamedTuple):
     """Where a pool is defined, and its rough costs in seconds."""
 
-    module: str
-    name: str
+    location: str
     start_up: float
     per_task: float
 
 
 _POOLS = {
-    "threads": _Kind("threads", "Threads", 0.0, 1e-4),
-    "processes": _Kind("processes", "Processes", 0.5, 1e-3),
-    "dask": _Kind("cluster", "Cluster", 5.0, 0.02),
+    "threads": _Kind("threads:Threads", 0.0, 1e-4),
+    "processes": _Kind("processes:Processes", 0.5, 1e-3),
+    "dask": _Kind("cluster:Cluster", 5.0, 0.02),
 }
 _MEMORY = 64  # tasks in the estimate of a task's time: a whole batch, which may end with its shortest
 _TIMED_TOGETHER = 16
@@ -161,6 +160,6 @@ class Workers:
     def _started(self) -> Pool:
         if self._pool is None:
             address = [self._backend] if is_address(self._backend) else []
-            module = import_module(f"evo_bn.parallel.{self._kind.module}")
-            self._pool = getattr(module, self._kind.name)(self.jobs, self._shared, *address)
+            start = resolve_name(f"evo_bn.parallel.{self._kind.location}")
+            self._pool = start(self.jobs, self._shared, *address)
         return self._pool

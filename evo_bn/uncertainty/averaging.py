@@ -40,8 +40,8 @@ class Votes:
     def runs(self) -> int:
         return len(self.voters)
 
-    def add(self, pattern: Pdag, voter: int | None = None) -> None:
-        self.voters.add(self.runs if voter is None else voter)
+    def add(self, pattern: Pdag, voter: int) -> None:
+        self.voters.add(voter)
         self._arcs += to_flags(pattern.parents, len(self._arcs))
         self._links += to_flags(pattern.links, len(self._links))
 

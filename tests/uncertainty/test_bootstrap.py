@@ -32,8 +32,8 @@ def independent(states, rows, columns=6):
 def tally(dags, nodes="abcd", **constraints):
     dataset = evo_bn.Dataset.from_codes(nodes, [[0, 1]] * len(nodes), [[0, 1]] * len(nodes))
     problem, votes = Run(algorithm="hc", **constraints).problem(dataset), Votes(len(nodes))
-    for arcs in dags:
-        votes.add(class_of(problem.names.rows(arcs)))
+    for voter, arcs in enumerate(dags):
+        votes.add(class_of(problem.names.rows(arcs)), voter)
     return votes.strengths(problem), set(problem.names.arcs(votes.averaged(problem)))
 
 
