@@ -83,10 +83,8 @@ def arms_of(study: Study) -> list[Arm]:
 
 
 def plan_of(study: Study, arms: list[Arm]) -> Plan:
-    columns, names = (
-        dict.fromkeys(column for arm in arms for column in arm.labels),
-        [arm.name for arm in arms],
-    )
+    columns = dict.fromkeys(column for arm in arms for column in arm.labels)
+    names = [arm.name for arm in arms]
     for column in set(study.compare_within) - set(columns):
         raise unknown("column to compare within", column, columns)
     if study.against not in (None, *names):
@@ -97,9 +95,8 @@ def plan_of(study: Study, arms: list[Arm]) -> Plan:
             raise InputError(f"The measure {own.name!r} needs another name: the results have such a column.")
         measures[own.name] = Measure(own.name, {"higher": 1, "lower": -1, None: 0}[own.better])
     fulls = {arm.name: arm.full if study.against is None else study.against for arm in arms}
-    return Plan(
-        measures, study.compare_within, {arm: full for arm, full in fulls.items() if full and full != arm}
-    )
+    against = {arm: full for arm, full in fulls.items() if full and full != arm}
+    return Plan(measures, study.compare_within, against)
 
 
 def _expand(block: Given) -> Iterator[Arm]:
@@ -124,9 +121,8 @@ def _expand(block: Given) -> Iterator[Arm]:
             for label, top in grid.ablate.axis(algorithm.named_operators())
         }
         full = arms.get("full")
-        yield from (
-            replace(arm, full=full.name) if full and arm is not full else arm for arm in arms.values()
-        )
+        for arm in arms.values():
+            yield replace(arm, full=full.name) if full and arm is not full else arm
 
 
 def _axes(grid: Grid, listed: Given) -> dict[str, Axis]:
@@ -170,8 +166,10 @@ def _unusual(registry: Registry[Any], part: Settings) -> str:
 
 
 def _arm(name: str | None, choices: dict[str, str], settings: Given) -> Arm:
+    coding = Coding({key: value for key, value in settings.items() if key in CODING})
     try:
-        run, coding = _run(settings), coding_of(settings)
+        run = _run(settings)
+        Preparation(**coding.settings)  # refuses bad values before any cell runs
     except InputError as error:
         where = ", ".join(filter(None, [name, *choices.values()]))
         raise InputError(f"In the arm {where!r}: {error}" if where else str(error)) from None
@@ -189,12 +187,6 @@ def _run(settings: Given) -> Run:
     if isinstance(algorithm, dict) and str(algorithm["name"]).lower() == "classifier":
         parts["algorithm"] = Classifier(**{key: value for key, value in algorithm.items() if key != "name"})
     return Run(**{key: value for key, value in settings.items() if key not in CODING} | parts, jobs=1)
-
-
-def coding_of(settings: Given) -> Coding:
-    own = {key: value for key, value in settings.items() if key in CODING}
-    Preparation(**own)
-    return Coding(own)
 
 
 def _check_count(arms: int) -> None:

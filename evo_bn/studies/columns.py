@@ -1,12 +1,13 @@
 """The columns of a study's results."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 SETTING = ["group", "data", "rows"]
 REPLICATE = ["repeat", "fold", "seed"]
 ARM = ["arm", "algorithm", "scored_by"]
 JUDGED_BY = "judged_by:"
+Outcome = dict[str, Any]  # of a cell, as JSON values: its "row" of these columns, and its curves
 
 
 class Measure(NamedTuple):

@@ -32,6 +32,8 @@ def _listed(given: Any) -> Any:
 Item = TypeVar("Item")
 # One item stands for a list of one.
 Several = Annotated[tuple[Item, ...], BeforeValidator(_listed), AfterValidator(_distinct)]
+OneOrMore = Annotated[Several[Item], Field(min_length=1)]
+TomlBlocks = Annotated[list[Given], BeforeValidator(_listed), Field(min_length=1)]
 Whole = Annotated[StrictInt, Field(ge=0)]
 Count = Annotated[StrictInt, Field(ge=1)]
 
@@ -47,26 +49,26 @@ class Data(Settings):
 
 
 class SampleData(Data):
-    rows: Annotated[Several[Count], Field(min_length=1)]
+    rows: OneOrMore[Count]
     test_rows: Whole = 1000
     kl: bool = True
 
 
 class NetworkData(SampleData):
-    network: Annotated[Several[str], Field(min_length=1)]
+    network: OneOrMore[str]
 
 
 class RandomData(SampleData):
-    random: Annotated[Several[Literal["erdos_renyi", "scale_free"]], Field(min_length=1)]
-    kind: Annotated[Several[Literal["discrete", "gaussian", "mixed"]], Field(min_length=1)] = ("discrete",)
-    variables: Annotated[Several[Annotated[StrictInt, Field(ge=2)]], Field(min_length=1)]
-    degree: Annotated[Several[Annotated[float, Field(ge=0)]], Field(min_length=1)] = (2,)
-    states: Annotated[Several[Annotated[StrictInt, Field(ge=2, le=100)]], Field(min_length=1)] = (2, 3, 4)
+    random: OneOrMore[Literal["erdos_renyi", "scale_free"]]
+    kind: OneOrMore[Literal["discrete", "gaussian", "mixed"]] = ("discrete",)
+    variables: OneOrMore[Annotated[StrictInt, Field(ge=2)]]
+    degree: OneOrMore[Annotated[float, Field(ge=0)]] = (2,)
+    states: OneOrMore[Annotated[StrictInt, Field(ge=2, le=100)]] = (2, 3, 4)
     kl: bool = False  # Exact inference in a random graph soon outgrows the search.
 
 
 class TableData(Data):
-    table: Annotated[Several[str], Field(min_length=1)]
+    table: OneOrMore[str]
     truth: str | None = None
     folds: Count = 10  # With 1, no rows are held out.
     prepare_on: Literal["training", "whole"] = "training"  # the rows that give the cuts and the states
@@ -100,11 +102,11 @@ class Study(Settings):
     format: Literal[1] = 1
     title: str = "Study"
     folder: str = "."  # of the data, from the study file's own
-    data: Annotated[list[Given], BeforeValidator(_listed), Field(min_length=1)]
+    data: TomlBlocks
     every_data: Given = Field(default_factory=dict)
-    arms: Annotated[list[Given], BeforeValidator(_listed), Field(min_length=1)]
+    arms: TomlBlocks
     every_arm: Given = Field(default_factory=dict)
-    seeds: Annotated[Count, Field(le=MAX_CELLS)] | Annotated[Several[Whole], Field(min_length=1)] = 1
+    seeds: Annotated[Count, Field(le=MAX_CELLS)] | OneOrMore[Whole] = 1
     compare_within: Several[str] = ()  # columns in which two arms must agree to be compared
     against: str | None = None  # the arm that every other is tested against, and no other
     measures: Several[AnyMeasure] = ()
@@ -126,17 +128,13 @@ def read_study(path: Path, quick: bool = False) -> Study:
     study = Study(**given)
     if not quick:
         return study
-    return Study(
-        **overlaid(
-            overlaid(given, {"seeds": 1, "data": {"repeats": 1}, "every_data": {"repeats": 1}}), study.quick
-        )
-    )
+    once = {"seeds": 1, "data": {"repeats": 1}, "every_data": {"repeats": 1}}
+    return Study(**overlaid(overlaid(given, once), study.quick))
 
 
 def read_toml(path: Path) -> Given:
     try:
         return tomllib.loads(decoded(path.read_bytes()))
     except (OSError, ValueError, RecursionError) as error:
-        raise InputError(
-            f"Cannot read {path}: {str(getattr(error, 'strerror', error)).rstrip('.')}."
-        ) from None
+        cause = str(getattr(error, "strerror", error)).rstrip(".")
+        raise InputError(f"Cannot read {path}: {cause}.") from None

@@ -38,9 +38,9 @@ class Folded(Source):
             given = self._preparer.whole
         self.whole = whole = given
         self.variables, self._classes = whole.names, np.zeros(whole.rows, np.int64)
-        usable = (
-            whole.codes.min(axis=0) > MISSING if data.preparation.missing == "drop" else self._classes == 0
-        )
+        usable = np.ones(whole.rows, bool)
+        if data.preparation.missing == "drop":
+            usable &= whole.codes.min(axis=0) > MISSING
         if data.target is not None:
             target = Names(whole.names).index(self._preparer.target if self._preparer else data.target)
             self.target, self._classes = whole.recipe.names[target], whole.codes[target].astype(np.int64)

@@ -23,10 +23,9 @@ from evo_bn.search.settings import Run
 from evo_bn.studies.arms import Arm
 from evo_bn.studies.case import Case, case_of
 from evo_bn.studies.cells import Cell
-from evo_bn.studies.columns import JUDGED_BY
+from evo_bn.studies.columns import JUDGED_BY, Outcome
 from evo_bn.studies.recovery import Measures, edge_measures, intervention_distance
 
-Outcome = dict[str, Any]
 _POINTS = 50  # that are kept of a history
 _OPERATOR_COLUMNS = ("weight_", "validity_", "success_")
 _WARM_UP_ROWS, _WARM_UP_STEPS, _WARM_UP_SCORES = 100, 3, 10**6
@@ -50,9 +49,8 @@ def finished(cell: Cell, outcome: Outcome) -> Outcome:
 
 
 def failure(error: BaseException) -> Outcome:
-    return {
-        "row": {"error": str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"}
-    }
+    message = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    return {"row": {"error": message}}
 
 
 def _measured(cell: Cell, case: Case) -> Outcome:

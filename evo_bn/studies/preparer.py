@@ -33,11 +33,9 @@ class Preparer:
     def prepared_on(self, rows: np.ndarray, classes: np.ndarray, coding: Coding) -> Dataset:
         """The whole table, with cuts and states from these rows, unless lags tie them to the others."""
         if self._is_series:
-            return (
-                Dataset.unpacked(self._table, self._changed(coding.settings))
-                if coding.settings
-                else self.whole
-            )
+            if not coding.settings:
+                return self.whole
+            return Dataset.unpacked(self._table, self._changed(coding.settings))
         recipe = self._recipe(rows, classes, coding)
         coded = recipe.encode(self._table)
         return self.whole.replace(recipe, codes=coded.codes, numbers=coded.numbers, notes=())

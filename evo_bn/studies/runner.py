@@ -1,16 +1,15 @@
 """Running the cells that are not in the store yet."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from evo_bn.parallel.pool import WorkerDied
 from evo_bn.parallel.workers import Workers
 from evo_bn.studies.case import forget_cases
 from evo_bn.studies.cells import Cell
-from evo_bn.studies.measuring import Outcome, failure, finished, outcome_of
+from evo_bn.studies.columns import Outcome
+from evo_bn.studies.measuring import failure, finished, outcome_of
 from evo_bn.studies.store import Store
-
-# Gets the number of cells that are done, and that of all.
-Progress = Callable[[int, int], None]
+from evo_bn.uncertainty.bootstrap import Progress
 
 
 def run_cells(

@@ -15,8 +15,9 @@ from evo_bn.studies.design import read_study
 from evo_bn.studies.output.tables import Tables, tabulate
 from evo_bn.studies.output.verdicts import lack_of_power, verdicts
 from evo_bn.studies.output.writing import write_reports
-from evo_bn.studies.runner import Progress, run_cells
+from evo_bn.studies.runner import run_cells
 from evo_bn.studies.store import Store
+from evo_bn.uncertainty.bootstrap import Progress
 
 
 @dataclass(frozen=True, repr=False)

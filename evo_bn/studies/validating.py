@@ -26,8 +26,9 @@ from evo_bn.studies.design import MAX_CELLS, TableData
 from evo_bn.studies.folds import Folded
 from evo_bn.studies.output.validation import Validation, summed_up
 from evo_bn.studies.overlay import Given
-from evo_bn.studies.runner import Progress, run_cells
+from evo_bn.studies.runner import run_cells
 from evo_bn.studies.sources import CODING, Coding
+from evo_bn.uncertainty.bootstrap import Progress
 
 _AS_IN_LEARN: Given = {"table": "", "order": "file", "supervised": False, "fitting": {}}
 _FOR_ALL = ("seed", "jobs", "backend")
@@ -59,13 +60,8 @@ def validate(
     if not isinstance(models := {"default": {}} if models is None else models, Mapping) or not models:
         raise InputError('Give the models by name, as in {"default": {}, "expert": dag}.')
     run, preparation = split_settings(settings)
-    splitting: Given = {
-        "folds": folds,
-        "repeats": repeats,
-        "target": target,
-        "seed": run.seed,
-        "preparation": preparation,
-    }
+    splitting: Given = {"folds": folds, "repeats": repeats, "target": target, "seed": run.seed}
+    splitting |= {"preparation": preparation}
     design = TableData(**_AS_IN_LEARN | splitting)
     if folds < 2 or folds * repeats * len(models) > MAX_CELLS:
         raise InputError(f"Validation needs at least 2 folds, and can make at most {MAX_CELLS:,} runs.")
@@ -86,9 +82,8 @@ def validate(
     for cell, outcome in zip(cells, outcomes, strict=True):
         if error := outcome["row"].get("error"):
             raise InputError(f"The model {cell.arm.name!r} failed on fold {cell.split.fold}. {error}")
-    return summed_up(
-        [outcome["labels"] | outcome["row"] for outcome in outcomes], [*source.whole.notes, *notes]
-    )
+    rows = [outcome["labels"] | outcome["row"] for outcome in outcomes]
+    return summed_up(rows, [*source.whole.notes, *notes])
 
 
 def is_a_models_own(setting: str) -> bool:

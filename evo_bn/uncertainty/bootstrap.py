@@ -21,7 +21,7 @@ from evo_bn.search.settings import Run
 from evo_bn.uncertainty.averaging import Votes
 
 Search = Callable[[Run, Dataset, Monitor, np.random.Generator], tuple[Problem, Found]]
-Progress = Callable[[int, int], None]  # gets the replicates that are done, and all
+Progress = Callable[[int, int], None]  # gets the number of runs that are done, and that of all
 _SUBSAMPLE = 0.8  # With fewer rows, strengths near a half understate how often the edge is real.
 # False edges for each one found. More rows leave fewer real edges near the threshold.
 _DISCOVERY_RATE, _FEW_ROWS, _FALL = 0.12, 200, 2 / 3

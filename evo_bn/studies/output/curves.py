@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evo_bn.studies.columns import SETTING
+from evo_bn.studies.columns import SETTING, Outcome
 
-Outcome = dict[str, Any]
 AXES = ("local_scores", "seconds")
 _POINTS = 40
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import cycle, product
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -55,9 +56,8 @@ def plots(tables: Tables, plan: Plan) -> Iterator[Plot]:
 
 def _means(summary: pd.DataFrame, arms: pd.DataFrame, plan: Plan) -> Iterator[Plot]:
     present = set(summary["measure"])
-    for measure in [name for name in plan.leading(*_SHOWN) if name in present] or present & {
-        _SHOWN_OTHERWISE
-    }:
+    chosen = [name for name in plan.leading(*_SHOWN) if name in present]
+    for measure in chosen or present & {_SHOWN_OTHERWISE}:
         rows = summary[summary["measure"] == measure]
         families = _families(arms, (), measure)
         if len(families) * 2 > len(arms) > 2:  # Most arms have a score of their own, so gaps don't compare.
@@ -80,9 +80,8 @@ def _convergence(curves: pd.DataFrame, arms: pd.DataFrame, within: Sequence[str]
         panels = [(title, panel.assign(line=panel["arm"].map(names))) for title, panel in panels]
         draw = partial(_draw_convergence, column=column, styles=_styles(names.values()))
         figure = _grid(panels, draw, _SPENT[str(axis)], MEASURES[column.replace("best", "score")].title)
-        yield Plot(
-            f"convergence-{axis}", _caption("The best score so far, as a mean over runs.", panels), figure
-        )
+        caption = _caption("The best score so far, as a mean over runs.", panels)
+        yield Plot(f"convergence-{axis}", caption, figure)
 
 
 def _operators(curves: pd.DataFrame) -> Iterator[Plot]:
@@ -91,10 +90,8 @@ def _operators(curves: pd.DataFrame) -> Iterator[Plot]:
     for ratio, title in _RATIOS.items():
         rows = curves[curves["ratio"] == ratio]
         first = rows.groupby("arm", sort=False)[SETTING].transform("first")
-        panels = []
-        for labels, panel in rows[(rows[SETTING] == first).all(axis=1)].groupby(
-            [*SETTING, "arm"], sort=False
-        ):
+        rows, panels = rows[(rows[SETTING] == first).all(axis=1)], []
+        for labels, panel in rows.groupby([*SETTING, "arm"], sort=False):
             if ratio != "weight" or panel.groupby("operator")["value"].std().max() > 1e-9:
                 panels.append((f"{labels[-1]}\n{setting_name(*labels[:-1])}", panel))
         if panels:
@@ -126,15 +123,11 @@ def _caption(text: str, panels: Panels) -> str:
 
 
 def _styles(names: Any) -> dict[str, dict[str, Any]]:
-    dashes = ("-", "--", ":", "-.")
+    """All colours, and then all again with the next kind of dashes."""
+    pens = cycle(product(("-", "--", ":", "-."), map(colormaps["tab10"], range(10))))
     return {
-        name: {
-            "color": colormaps["tab10"](index % 10),
-            "ls": dashes[index // 10 % 4],
-            "lw": 1.2,
-            "label": name,
-        }
-        for index, name in enumerate(dict.fromkeys(names))
+        name: {"color": colour, "ls": dashes, "lw": 1.2, "label": name}
+        for name, (dashes, colour) in zip(dict.fromkeys(names), pens, strict=False)
     }
 
 

@@ -68,9 +68,8 @@ def _overall(summary: pd.DataFrame, plan: Plan) -> Iterator[Grid]:
     for group, own in summary.groupby("group", sort=False):
         if (count := own.groupby(SETTING).ngroups) > 1:
             means = overall_means(own[own["measure"] != "score"]).assign(high=math.nan)
-            yield _means(
-                f"{group}: mean of {count} settings" if group else f"Mean of {count} settings", means, plan
-            )
+            title = f"{group}: mean of {count} settings" if group else f"Mean of {count} settings"
+            yield _means(title, means, plan)
 
 
 def _in_order(measures: pd.Series, plan: Plan) -> list[str]:
@@ -87,9 +86,8 @@ def _means(title: str, rows: pd.DataFrame, plan: Plan) -> Grid:
         # Arms may have different scores, so none is marked for its score.
         best = (signed == signed.max()) & (signed.nunique() > 1) & (measure != "score")
         for arm, mean, high, strong in zip(own["arm"], own["mean"], own["high"], best, strict=True):
-            entries[arm, measure] = Entry(
-                shown(mean), f"± {shown(high - mean)}" if high > mean else "", strong
-            )
+            aside = f"± {shown(high - mean)}" if high > mean else ""
+            entries[arm, measure] = Entry(shown(mean), aside, strong)
     body = [(arm, [entries.get((arm, name), Entry("")) for name in measures]) for arm in rows["arm"].unique()]
     return Grid(title, [plan.measures[name].title for name in measures], body)
 

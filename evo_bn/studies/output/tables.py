@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from evo_bn.studies.columns import ARM, FIXED, JUDGED_BY, OUTCOME, REPLICATE, SETTING, Plan
+from evo_bn.studies.columns import ARM, FIXED, JUDGED_BY, OUTCOME, REPLICATE, SETTING, Outcome, Plan
 from evo_bn.studies.output import curves
 from evo_bn.studies.output.comparisons import compare, correlate
 from evo_bn.studies.output.statistics import half_width
@@ -21,7 +21,7 @@ class Tables:
     operators: pd.DataFrame
 
 
-def tabulate(labels: list[dict[str, Any]], outcomes: list[dict[str, Any]], plan: Plan) -> Tables:
+def tabulate(labels: list[dict[str, Any]], outcomes: list[Outcome], plan: Plan) -> Tables:
     results = _results([own | outcome["row"] for own, outcome in zip(labels, outcomes, strict=True)], plan)
     units, runs = _units(results, plan), curves.by_arm(labels, outcomes)
     return Tables(

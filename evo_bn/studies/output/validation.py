@@ -12,6 +12,8 @@ from evo_bn.studies.output.statistics import differences, interval
 from evo_bn.studies.output.wording import shown
 
 _PREDICTIVE = ("log_likelihood", "accuracy", "rmse")
+_DIFFERENCE = ["difference", "low", "high"]
+_GAIN_ENDS = ["gain_low", "gain_high"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,10 +39,7 @@ class Validation:
         columns = {
             "log-likelihood": rows["log_likelihood"].map("{:.3f}".format),
             "gain over no arcs": list(map(ranged, rows["gain"], rows["gain_low"], rows["gain_high"])),
-            "against the best": [
-                "",
-                *map(ranged, *(rows[name][1:] for name in ("difference", "low", "high"))),
-            ],
+            "against the best": ["", *map(ranged, *(rows[name][1:] for name in _DIFFERENCE))],
             "edges": rows["edges"].map("{:.1f}".format),
         }
         table = pd.DataFrame(
@@ -72,28 +71,14 @@ def summed_up(rows: list[dict[str, Any]], notes: Sequence[str]) -> Validation:
     folds = int(results.index.unique("fold").max())
     comparisons = pd.DataFrame(
         [(name, *row) for name in measures for row in _differences(by_model[name], folds)],
-        columns=["measure", "model", "other", "difference", "low", "high"],
+        columns=["measure", "model", "other", *_DIFFERENCE],
     )
     summary = pd.DataFrame({name: own.mean(skipna=False) for name, own in by_model.items()})
-    summary[["gain_low", "gain_high"]] = [
-        interval(own.to_numpy(), folds) for _, own in by_model["gain"].items()
-    ]
+    summary[_GAIN_ENDS] = [interval(own.to_numpy(), folds) for _, own in by_model["gain"].items()]
     summary = summary.sort_values("log_likelihood", ascending=False, kind="stable")
-    behind = comparisons[
-        (comparisons["measure"] == "log_likelihood") & (comparisons["other"] == summary.index[0])
-    ]
-    summary = summary.join(behind.set_index("model")[["difference", "low", "high"]])
-    order = [
-        "log_likelihood",
-        "difference",
-        "low",
-        "high",
-        "gain",
-        "gain_low",
-        "gain_high",
-        *measures[1:],
-        "edges",
-    ]
+    behind = comparisons[comparisons["other"] == summary.index[0]].query("measure == 'log_likelihood'")
+    summary = summary.join(behind.set_index("model")[_DIFFERENCE])
+    order = ["log_likelihood", *_DIFFERENCE, "gain", *_GAIN_ENDS, *measures[1:], "edges"]
     return Validation(
         summary[order],
         comparisons.query("model != other").reset_index(drop=True),
