@@ -9,11 +9,9 @@ def fayyad_irani_cuts(values: np.ndarray, classes: np.ndarray) -> tuple[float, .
     """Rising cuts, each between two distinct values. `classes` are codes from 0; NaN and ±∞ are ignored."""
     known = np.isfinite(values)
     distinct, position = np.unique(values[known], return_inverse=True)
-    position_and_class = np.unique(position * (classes.max() + 1) + classes[known], return_counts=True)
-    cells: tuple[np.ndarray, ...] = (
-        *np.divmod(position_and_class[0], classes.max() + 1),
-        position_and_class[1],
-    )
+    width = classes.max() + 1
+    keys, counts = np.unique(position * width + classes[known], return_counts=True)
+    cells: tuple[np.ndarray, ...] = (*np.divmod(keys, width), counts)
     cuts, waiting = [], [cells] if len(distinct) > 1 else []
     while waiting:
         part = waiting.pop()

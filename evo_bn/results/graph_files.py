@@ -61,7 +61,7 @@ class Graph(NamedTuple):
 def read_graph(source: str, needs_dag: bool = True) -> Graph:
     """Unless a DAG is needed, a cpdag.csv will do. Its links are then among the arcs too."""
     path = Path(source).expanduser()
-    if _TABLE_SUFFIXES & set(Path(path.name.lower().removesuffix(".gz")).suffixes[-1:]):
+    if Path(path.name.lower().removesuffix(".gz")).suffix in _TABLE_SUFFIXES:
         return _read_edge_list(path, needs_dag)
     if (path / "result.json").is_file() or _is_record(path):
         say_if_it_hides_a_bundled_network(source)
@@ -89,13 +89,14 @@ def _read_edge_list(path: Path, needs_dag: bool) -> Graph:
             f"The edge list {path} needs the columns 'from' and 'to'. It has {listed(table.names)}."
         )
     kinds = [kind.lower() for kind in _cells(columns["kind"])] if "kind" in columns else []
-    if "direction" in columns or ("link" in kinds and (needs_dag or not set(kinds) <= {*_KINDS})):
+    is_class = bool(kinds) and set(kinds) <= {*_KINDS}
+    if "direction" in columns or ("link" in kinds and (needs_dag or not is_class)):
         raise InputError(f"{path} has edges without a fixed direction. Give dag.csv or the result's folder.")
     arcs = list(zip(_cells(columns["from"]), _cells(columns["to"]), strict=True))
     for arc in arcs:
         if not all(arc):
             raise InputError(f"The edge list {path} has an arc with only one end: {''.join(arc)!r}.")
-    if not kinds or not set(kinds) <= {*_KINDS}:
+    if not is_class:
         return Graph(None, list(arcs))
     directed, links = ([arc for arc, its in zip(arcs, kinds, strict=True) if its == kind] for kind in _KINDS)
     return Graph(None, list(arcs), None, (directed, links))

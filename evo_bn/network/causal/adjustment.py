@@ -53,9 +53,8 @@ class Adjustment:
             slopes = _solved(products[:-width, :-width], products[:-width, -width:] @ change.outcome)
             effect += self._differences(additive, change)[0] @ slopes - in_sample
             noise = influence - additive_influence
-        columns = sum(
-            map(network.variables.width, [(), *(line(network, v) for v in (self._cause, *adjusted))])
-        )
+        lines = [(), cause, *(line(network, v) for v in adjusted)]
+        columns = sum(map(network.variables.width, lines))
         spare_rows = max(self._moments.effective_rows(self._cause, self._outcome) - columns, 1.0)
         error = np.sqrt(influence.var() / spare_rows + noise.var() / self._rows)
         return float(effect), float(-stdtrit(spare_rows, tail) * error)
@@ -70,9 +69,8 @@ class Adjustment:
         def solve(terms: Sequence[Term], design: np.ndarray) -> Solution:
             return least_squares(design, weights, np.full(design.shape[1], 1e-2), scores, scores)
 
-        return chosen_terms(
-            fixed, optional, variables, {v: self._sample[v] for v in members}, self._rows, solve
-        )[0]
+        values = {v: self._sample[v] for v in members}
+        return chosen_terms(fixed, optional, variables, values, self._rows, solve)[0]
 
     def _contrast(
         self, terms: Sequence[Term], response: np.ndarray, change: Change

@@ -43,10 +43,8 @@ def effect(
     possible = readings(cpdag, tuple(network.arcs), tiers, cause, outcome)
     if (count := len(possible) * len(steps) * len(measures)) > _MOST_ESTIMATES:
         raise InputError(f"That would be {count:,} estimates. Give two values of the cause, or pool states.")
-    adjustment, as_slope = (
-        Adjustment(network, moments, cause, outcome),
-        cause in network.scales and values is None,
-    )
+    adjustment = Adjustment(network, moments, cause, outcome)
+    as_slope = cause in network.scales and values is None
     earlier, rows = _earlier(network, tiers, cause, moments.effective_rows(cause, outcome)), []
     contradicted = False
     for reading in possible:
@@ -107,10 +105,8 @@ def _measures(network: Network, outcome: int) -> Iterator[tuple[str, np.ndarray,
         spread, dated = network.scales[outcome].spread, rule.reads == "dates"
         yield f"{name}, days" if dated else str(name), np.array([spread / _DAY if dated else spread]), np.inf
         return
-    basis, sizes = (
-        contrasts(len(rule.states)),
-        np.array([number_in(str(state)) for state in rule.states], float),
-    )
+    basis = contrasts(len(rule.states))
+    sizes = np.array([number_in(str(state)) for state in rule.states], float)
     if rule.kind == "ordinal" and len(sizes) > 2 and not np.isnan(sizes).any():
         yield str(name), sizes @ basis, np.ptp(sizes)
     else:
@@ -120,6 +116,5 @@ def _measures(network: Network, outcome: int) -> Iterator[tuple[str, np.ndarray,
 
 def _in_order(network: Network, variable: int) -> list[int]:
     rising = rising_codes(network, variable)
-    return list(
-        dict.fromkeys([*([] if rising is None else rising.tolist()), *range(network.arities[variable])])
-    )
+    first = [] if rising is None else rising.tolist()
+    return list(dict.fromkeys([*first, *range(network.arities[variable])]))

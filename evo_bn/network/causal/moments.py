@@ -1,6 +1,6 @@
 """What effects need of a table beyond its network: cross-products of its columns, and its effective size."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Self
 
 import numpy as np
@@ -69,9 +69,8 @@ class Moments(Stored):
     def effective_rows(self, cause: int, outcome: int) -> float:
         """The number of independent, complete rows that say as much about an effect."""
         rows = self.rows * (self.observed[cause] * self.observed[outcome] if self.observed else 1)
-        return rows / (
-            1 + (self.group_size - 1) * self.alike[cause] * self.alike[outcome] if self.alike else 1
-        )
+        alike = (self.group_size - 1) * self.alike[cause] * self.alike[outcome] if self.alike else 0
+        return rows / (1 + alike)
 
     def of_terms(self, network: Model, terms: Sequence[Term]) -> np.ndarray:
         """The mean products of these terms' columns, in this order."""
@@ -113,13 +112,11 @@ def _grouping(network: Model, table: Dataset, groups: np.ndarray) -> dict:
     pairs, alike = sizes @ sizes - selves.sum(), []
     for variable, arity in enumerate(network.arities):
         values = _values(network, table, variable)
-        states = (values == state for state in range(min(arity, _MOST_STATES)))
+        columns: Iterable[np.ndarray] = (values == state for state in range(min(arity, _MOST_STATES)))
+        if variable in network.scales:
+            columns = [np.nan_to_num(network.scales[variable].straight.scores(values))]
         most = 0.0
-        for column in (
-            [np.nan_to_num(network.scales[variable].straight.scores(values))]
-            if variable in network.scales
-            else states
-        ):
+        for column in columns:
             centred = column - np.average(column, weights=weights)
             sums, variance = np.bincount(members, weights * centred), np.average(centred**2, weights=weights)
             if pairs > 1e-9 * sizes.sum() and variance > 0:
