@@ -12,14 +12,14 @@ from typing import Any
 from evo_bn.kernels.compiling import COMPILING, NOTICE
 from evo_bn.parallel.pool import HALT
 
-Plan = Sequence[Mapping[str, Any]]  # the keywords of each search for `evo_bn.ahead` to rehearse
+Rehearsals = Sequence[Mapping[str, Any]]  # the keywords of each search for `evo_bn.ahead` to rehearse
 _MOST_ALONGSIDE = 3  # More would only wait for the longest kernel.
 
 
 @contextmanager
-def compilers(count: int, plan: Plan | None, output: int | None = None) -> Iterator[list[Any]]:
-    """Running processes, which end with the block. Without a plan they compile everything."""
-    command = [sys.executable, "-P", "-m", "evo_bn.ahead", json.dumps(plan)]
+def compilers(count: int, rehearsals: Rehearsals | None, output: int | None = None) -> Iterator[list[Any]]:
+    """Running processes, which end with the block. Without rehearsals they compile everything."""
+    command = [sys.executable, "-P", "-m", "evo_bn.ahead", json.dumps(rehearsals)]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     written = output or subprocess.DEVNULL
     with ExitStack() as running:

@@ -13,14 +13,14 @@ from evo_bn.scores.base import Score
 from evo_bn.scores.engine.scorer import Scorer
 from evo_bn.studies import held_out
 from evo_bn.studies.recovery import Measures
-from evo_bn.studies.sources import Coding, Source, Split
+from evo_bn.studies.sources import Coding, RowSource, Split
 
 _RESCORING_MEGABYTES = 8
 _KEPT = 4  # tables in a worker's memory: those of a split, in a few codings
 
 
 class Case:
-    def __init__(self, source: Source, split: Split, seed: int, coding: Coding) -> None:
+    def __init__(self, source: RowSource, split: Split, seed: int, coding: Coding) -> None:
         self._source, self._split = source, split
         train, test = _datasets(source, split, coding)
         order = np.arange(len(train.names))
@@ -99,7 +99,7 @@ class Case:
 
 
 @lru_cache(_KEPT)
-def _datasets(source: Source, split: Split, coding: Coding) -> tuple[Dataset, Dataset | None]:
+def _datasets(source: RowSource, split: Split, coding: Coding) -> tuple[Dataset, Dataset | None]:
     return source.datasets(split, coding)
 
 

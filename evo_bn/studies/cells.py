@@ -17,12 +17,12 @@ from evo_bn.studies.design import MAX_CELLS, NetworkData, RandomData, Study, Tab
 from evo_bn.studies.fingerprints import described, digest, product_digest
 from evo_bn.studies.folds import Folded
 from evo_bn.studies.samples import Generated, Sampled
-from evo_bn.studies.sources import Source, Split
+from evo_bn.studies.sources import RowSource, Split
 
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    source: Source
+    source: RowSource
     split: Split
     seed: int
     arm: Arm
@@ -60,7 +60,7 @@ def cells_of(study: Study, arms: list[Arm], folder: Path) -> list[Cell]:
     ]
 
 
-def _sources(study: Study, arms: list[Arm], folder: Path) -> list[tuple[Source, list[Split]]]:
+def _sources(study: Study, arms: list[Arm], folder: Path) -> list[tuple[RowSource, list[Split]]]:
     room, found = MAX_CELLS // len(arms) // len(study.seed_list), []
     for source in _load(study, folder):
         for arm in arms:
@@ -78,7 +78,7 @@ def _sources(study: Study, arms: list[Arm], folder: Path) -> list[tuple[Source, 
     return found
 
 
-def check_fit(arm: Arm, source: Source) -> None:
+def check_fit(arm: Arm, source: RowSource) -> None:
     run = arm.run
     if source.target is not None:
         Names(source.variables).index(source.target)
@@ -88,7 +88,7 @@ def check_fit(arm: Arm, source: Source) -> None:
         run.constraints(Names(source.variables))
 
 
-def _load(study: Study, folder: Path) -> Iterator[Source]:
+def _load(study: Study, folder: Path) -> Iterator[RowSource]:
     for data in study.data_blocks:
         if isinstance(data, NetworkData):
             yield from (Sampled(data, name, folder) for name in data.network)

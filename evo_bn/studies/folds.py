@@ -19,12 +19,12 @@ from evo_bn.results.graph_files import Graph, read_graph
 from evo_bn.studies.design import TableData
 from evo_bn.studies.fingerprints import digest
 from evo_bn.studies.preparer import Preparer
-from evo_bn.studies.sources import Coding, Source, Split, find_file, find_network, short_name
+from evo_bn.studies.sources import Coding, RowSource, Split, find_file, find_network, short_name
 
 _MOST_COUNTED = 10**7  # Each observation is dealt to a fold by itself.
 
 
-class Folded(Source):
+class Folded(RowSource):
     """Of a `Dataset`, which is prepared already, or of a table, which is prepared anew for each fold."""
 
     data: TableData

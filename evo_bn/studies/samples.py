@@ -15,34 +15,34 @@ from evo_bn.network.sampling import MAX_SAMPLE_CELLS, sample_codes
 from evo_bn.studies.design import NetworkData, RandomData, SampleData
 from evo_bn.studies.fingerprints import digest
 from evo_bn.studies.random_networks import LinearNetwork, RandomGraph, dirichlet_network, random_graph
-from evo_bn.studies.sources import Coding, Source, Split, find_network, short_name
+from evo_bn.studies.sources import Coding, RowSource, Split, find_network, short_name
 
 _BLOCK = 1000  # rows drawn from one seed, so that a smaller sample is the start of a larger one
 _TRAINING, _TESTING, _GRAPH, _PARAMETERS = range(4)  # streams of random numbers
-Model = Network | LinearNetwork
+Sampler = Network | LinearNetwork
 Blocks = list[tuple[int, np.random.Generator]]  # the rows that are kept of each
 
 
-class Drawn(Source):
+class Drawn(RowSource):
     data: SampleData
 
     def splits(self) -> Iterator[Split]:
         return (Split(rows, repeat + 1) for rows in self.data.rows for repeat in range(self.data.repeats))
 
     def datasets(self, split: Split, coding: Coding) -> tuple[Dataset, Dataset | None]:
-        model = self._model(split)
+        sampler = self._sampler(split)
         training = self._blocks(split.rows, _TRAINING, split.repeat)
         testing = self._blocks(self.data.test_rows, _TESTING, split.repeat)
         if (
-            isinstance(model, Network)
+            isinstance(sampler, Network)
             and not coding.settings
-            and "numeric" not in model.recipe.kinds.values()
+            and "numeric" not in sampler.recipe.kinds.values()
         ):
-            return _coded(model, training), _coded(model, testing) if testing else None
-        train = Dataset(_frame(model, training), keep=self.variables, **coding.settings)
-        return train, train.recipe.apply(_frame(model, testing)) if testing else None
+            return _coded(sampler, training), _coded(sampler, testing) if testing else None
+        train = Dataset(_frame(sampler, training), keep=self.variables, **coding.settings)
+        return train, train.recipe.apply(_frame(sampler, testing)) if testing else None
 
-    def _model(self, split: Split) -> Model:
+    def _sampler(self, split: Split) -> Sampler:
         raise NotImplementedError
 
     def _blocks(self, rows: int, *stream: int) -> Blocks:
@@ -59,8 +59,8 @@ def _coded(network: Network, blocks: Blocks) -> Dataset:
     return Dataset.from_codes(network.names, network.states, codes)
 
 
-def _frame(model: Model, blocks: Blocks) -> pd.DataFrame:
-    return pd.concat([model.sample(_BLOCK, rng)[:rows] for rows, rng in blocks], ignore_index=True)
+def _frame(sampler: Sampler, blocks: Blocks) -> pd.DataFrame:
+    return pd.concat([sampler.sample(_BLOCK, rng)[:rows] for rows, rng in blocks], ignore_index=True)
 
 
 class Sampled(Drawn):
@@ -81,7 +81,7 @@ class Sampled(Drawn):
     def causal_order(self, split: Split) -> Sequence[int]:
         return self._network.order
 
-    def _model(self, split: Split) -> Model:
+    def _sampler(self, split: Split) -> Sampler:
         return self._network
 
 
@@ -107,7 +107,7 @@ class Generated(Drawn):
     def causal_order(self, split: Split) -> Sequence[int]:
         return self._graph(split).order
 
-    def _model(self, split: Split) -> Model:
+    def _sampler(self, split: Split) -> Sampler:
         if self._kind == "discrete":
             return self._discrete(split)
         rng, count = self._stream(_PARAMETERS, split), len(self.variables)

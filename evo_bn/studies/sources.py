@@ -32,7 +32,7 @@ class Split(NamedTuple):
     fold: int | None = None
 
 
-class Source:
+class RowSource:
     """Holds its data, so that a worker needs no file."""
 
     data: Data

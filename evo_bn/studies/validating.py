@@ -34,7 +34,7 @@ _AS_IN_LEARN: Given = {"table": "", "order": "file", "supervised": False, "fitti
 _FOR_ALL = ("seed", "jobs", "backend")
 
 
-class Fixed(Algorithm):
+class FixedGraph(Algorithm):
     """The required arcs, and no others."""
 
     def search(self, problem: Problem, monitor: Monitor, rng: np.random.Generator, map: Map) -> Found:
@@ -108,7 +108,7 @@ def _arm(name: str, model: Any, shared: dict[str, Any], source: Folded, notes: l
 
 
 def _fixed(arcs: Iterable[Any]) -> Run:
-    settings: Given = {"algorithm": Fixed(), "required": arcs}
+    settings: Given = {"algorithm": FixedGraph(), "required": arcs}
     return Run(**settings)
 
 

@@ -18,7 +18,7 @@ _LEFT_OVER, _MOST_STEPS = 0.05, 8  # of the start's error
 _SWEEPS_PER_TENFOLD = 5
 _BLOCK = 2**20  # cells drawn between two looks at the limits
 
-Stopped = Callable[[], bool]
+ShouldStop = Callable[[], bool]
 
 
 class Completion:
@@ -45,20 +45,20 @@ class Completion:
         places[self._order] = np.arange(len(places))
         return self._drawn.take(places)
 
-    def restart(self, arcs: Array, stopped: Stopped) -> None:
+    def restart(self, arcs: Array, stopped: ShouldStop) -> None:
         """Draw from a network [child, parent] fitted to the observed cells, which forgets earlier ones."""
         if not stopped():
             # More rows show a fainter trace of where the draws began.
             sweeps = self._steps + round(_SWEEPS_PER_TENFOLD * max(math.log10(self.given.rows / 1000), 0))
             self._draw(self._fitted(self._sorted, arcs), sweeps, stopped)
 
-    def refine(self, arcs: Array, stopped: Stopped) -> None:
+    def refine(self, arcs: Array, stopped: ShouldStop) -> None:
         """Stochastic EM, which corrects the fit where being blank depends on other columns."""
         for _ in range(self._steps):
             if not stopped():
                 self._draw(self._fitted(self._drawn, arcs), 1, stopped)
 
-    def _draw(self, network: Network, sweeps: int, stopped: Stopped) -> None:
+    def _draw(self, network: Network, sweeps: int, stopped: ShouldStop) -> None:
         table, size = self._drawn, max(_BLOCK // len(self._gappy) // sweeps, 1024)
         codes, numbers = table.codes.copy(), {x: values.copy() for x, values in table.numbers.items()}
         for start in range(0, table.rows, size):

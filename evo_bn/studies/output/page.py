@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     strong: bool = False
 
 
-class Grid(NamedTuple):
+class Listing(NamedTuple):
     title: str
     header: Sequence[str]
     rows: list[tuple[str, list[Entry]]]
@@ -64,7 +64,7 @@ def _failure(row: Any) -> str:
     return f"{row.arm} on {where}: {row.error}"
 
 
-def _overall(summary: pd.DataFrame, plan: Plan) -> Iterator[Grid]:
+def _overall(summary: pd.DataFrame, plan: Plan) -> Iterator[Listing]:
     for group, own in summary.groupby("group", sort=False):
         if (count := own.groupby(SETTING).ngroups) > 1:
             means = overall_means(own[own["measure"] != "score"]).assign(high=math.nan)
@@ -79,7 +79,7 @@ def _in_order(measures: pd.Series, plan: Plan) -> list[str]:
     return [name for name in dict.fromkeys([*first, *present]) if name in present]
 
 
-def _means(title: str, rows: pd.DataFrame, plan: Plan) -> Grid:
+def _means(title: str, rows: pd.DataFrame, plan: Plan) -> Listing:
     measures, entries = _in_order(rows["measure"], plan), {}
     for measure, own in rows.groupby("measure"):
         signed = own["mean"] * plan.measures[str(measure)].better
@@ -89,25 +89,27 @@ def _means(title: str, rows: pd.DataFrame, plan: Plan) -> Grid:
             aside = f"± {shown(high - mean)}" if high > mean else ""
             entries[arm, measure] = Entry(shown(mean), aside, strong)
     body = [(arm, [entries.get((arm, name), Entry("")) for name in measures]) for arm in rows["arm"].unique()]
-    return Grid(title, [plan.measures[name].title for name in measures], body)
+    return Listing(title, [plan.measures[name].title for name in measures], body)
 
 
-def _contests(comparisons: pd.DataFrame, arms: pd.DataFrame, plan: Plan) -> Iterator[tuple[str, list[Grid]]]:
+def _contests(
+    comparisons: pd.DataFrame, arms: pd.DataFrame, plan: Plan
+) -> Iterator[tuple[str, list[Listing]]]:
     """By measure."""
     for measure in _in_order(comparisons["measure"], plan):
         own = comparisons[comparisons["measure"] == measure]
-        families, grids = families_of(arms, plan.within, measure), list[Grid]()
+        families, listings = families_of(arms, plan.within, measure), list[Listing]()
         few = own.drop_duplicates(SETTING).groupby("group").size() <= _MOST_SETTINGS + 1
         own = own[(own["data"] == ALL) | own["group"].map(few)]
         for (group, data, size), rows in own.groupby(SETTING, sort=False, dropna=False):
             where = f"Settings won {f'({group})' * bool(group)}".strip()
             where = where if data == ALL else f"Runs won on {setting_name(group, data, size)}"
             for name, family in families.items():
-                grids += _wins(where + f", {name}" * bool(name), rows[rows["arm"].isin(family)], plan)
-        yield plan.measures[measure].title, grids
+                listings += _wins(where + f", {name}" * bool(name), rows[rows["arm"].isin(family)], plan)
+        yield plan.measures[measure].title, listings
 
 
-def _wins(title: str, pairs: pd.DataFrame, plan: Plan) -> Iterator[Grid]:
+def _wins(title: str, pairs: pd.DataFrame, plan: Plan) -> Iterator[Listing]:
     ablated = pairs["other"].isin(plan.against)
     if len(free := pairs[~ablated]):
         entries = {}
@@ -117,10 +119,10 @@ def _wins(title: str, pairs: pd.DataFrame, plan: Plan) -> Iterator[Grid]:
             entries[pair.other, pair.arm] = Entry(str(pair.losses), aside, sure and pair.advantage < 0)
         arms = list(dict.fromkeys(arm for arm, _ in entries))
         body = [(arm, [entries.get((arm, other), Entry("")) for other in arms]) for arm in arms]
-        yield Grid(title, arms, body)
+        yield Listing(title, arms, body)
     for full, own in pairs[ablated].groupby("arm", sort=False):
         body = [(pair.other, _against_full(pair)) for pair in own.itertuples()]
-        yield Grid(f"{title}, against {full}", ["Better", "Same", "Worse", "Mean advantage"], body)
+        yield Listing(f"{title}, against {full}", ["Better", "Same", "Worse", "Mean advantage"], body)
 
 
 def _against_full(pair: Any) -> list[Entry]:
@@ -133,9 +135,9 @@ def _p_value(pair: Any) -> str:
     return f"p {pair.p_holm:.2g}" if pair.units >= pair.units_needed else ""
 
 
-def _correlations(correlations: pd.DataFrame) -> Iterator[Grid]:
+def _correlations(correlations: pd.DataFrame) -> Iterator[Listing]:
     for (group, measure), rows in correlations.groupby(["group", "measure"], sort=False):
         table = rows.pivot_table("spearman", "judge", "data", sort=False)
         table = pd.concat([table, rows.groupby("judge")["spearman"].mean().rename("all")], axis=1)
         body = [(str(judge), [Entry(f"{value:.2f}") for value in row]) for judge, row in table.iterrows()]
-        yield Grid(", ".join(filter(None, [MEASURES[measure].title, group])), list(table.columns), body)
+        yield Listing(", ".join(filter(None, [MEASURES[measure].title, group])), list(table.columns), body)
