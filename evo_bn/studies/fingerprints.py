@@ -34,7 +34,7 @@ def digest(*values: object) -> str:
 def product_digest() -> str:
     """Of our source, and so of what each default means. A version number misses edits between releases."""
     sources = {
-        name: _content(path)
+        f"{package.__name__}/{name}": _content(path)
         for package in (evo_bn, evo_bn.operators)
         for root in package.__path__
         for path in Path(root).rglob("*.py")

@@ -80,7 +80,9 @@ def test_the_command_finds_a_plug_ins_neighbours_and_sends_them_along(plugin, wr
     assert unpack(packed)(None) == -3
 
 
-@pytest.mark.parametrize("file", ["scores/registry.py", "operators/moves.py"])
+@pytest.mark.parametrize(
+    "file", ["scores/registry.py", "operators/moves.py", "registry.py", "operators/registry.py"]
+)
 def test_a_default_that_means_something_else_changes_every_key(tmp_path, monkeypatch, file):
     copy = tmp_path / "evo_bn"
     shutil.copytree(evo_bn.__path__[0], copy, ignore=shutil.ignore_patterns("__pycache__", "operators"))
