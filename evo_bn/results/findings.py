@@ -119,6 +119,10 @@ class Findings:
         cpdag = self.cpdag if arcs == self.arcs else Cpdag.from_arcs(self.nodes, arcs)
         chosen = replace(self, arcs=arcs, score=score, cpdag=cpdag, runners_up=(), command=None)
         chosen.states, chosen.rows, chosen.versions = self.states, self.rows, self.versions
+        if arcs == self.arcs:  # A loaded result could not fit these again.
+            vars(chosen).update(
+                {name: own for name, own in vars(self).items() if name in ("network", "moments")}
+            )
         return chosen
 
     @cached_property
@@ -160,7 +164,9 @@ class Findings:
         if self.dataset is None and vars(self).get("rows") == 0:
             raise InputError("This graph was learned from a file of scores, so it has no tables.")
         if self.dataset is None:
-            raise InputError("This result was saved without its tables, which were too large.")
+            raise InputError(
+                "This result has no stored tables: they were too large, or it is not the best on its front."
+            )
         return self.dataset
 
 

@@ -100,7 +100,7 @@ def storable_network(result: Findings) -> tuple[Network | None, list[str]]:
     try:
         network = result.network
     except InputError as error:
-        return None, [f"The tables are too large to store. {error}"]
+        return None, [str(error) if result.dataset is None else f"The tables are too large to store. {error}"]
     why = _too_large(network, [v for v in range(len(network.names)) if v not in network.regressions])
     return (None, [why]) if why else (network, [])
 

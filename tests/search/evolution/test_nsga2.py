@@ -41,6 +41,10 @@ def test_any_network_of_the_front_can_be_taken_plotted_and_stored(data, tmp_path
     result.save(tmp_path)
     loaded = evo_bn.Result.load(tmp_path)
     assert loaded.front.equals(result.front) and loaded.on_front(5).arcs == small.arcs
+    best = loaded.on_front(len(result.arcs))
+    assert best.network is loaded.network and best.moments is loaded.moments
+    (note,) = loaded.on_front(5).save(tmp_path / "small")
+    assert "not the best on its front" in note and "too large to store" not in note
     with pytest.raises(evo_bn.InputError, match="nsga2"):
         evo_bn.plot_front(evo_bn.learn(data, algorithm="hc"))
 
