@@ -65,6 +65,13 @@ def test_a_registered_measure_is_taken_and_ranked(run, own_registries):
     assert run(text + "measures = 'value'").reused == 2
 
 
+def test_measures_of_similar_names_get_a_figure_each(written, tmp_path, own_registries):
+    for name in ("fit+", "fit-"):
+        evo_bn.register("measure", name)(lambda trial: 1)
+    evo_bn.study(written(ASIA + "arms.algorithm = 'hc'\nmeasures = ['fit+', 'fit-']"), tmp_path / "out")
+    assert len(list(tmp_path.glob("out/figures/own-*.png"))) == 2
+
+
 def test_a_bad_measure_is_named(run, own_registries):
     evo_bn.register("measure", "words")(lambda trial: "many")
     evo_bn.register("measure", "rows")(surplus)

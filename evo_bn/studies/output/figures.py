@@ -12,6 +12,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from evo_bn.data.labels import unused_label
 from evo_bn.studies.columns import MEASURES, SETTING, Plan
 from evo_bn.studies.output.comparisons import arm_labels, families_of
 from evo_bn.studies.output.tables import Tables
@@ -57,6 +58,7 @@ def plots(tables: Tables, plan: Plan) -> Iterator[Plot]:
 def _means(summary: pd.DataFrame, arms: pd.DataFrame, plan: Plan) -> Iterator[Plot]:
     present = set(summary["measure"])
     chosen = [name for name in plan.leading(*_SHOWN) if name in present]
+    stems: list[str] = []  # of the files, which two measures must not share
     for measure in chosen or present & {_SHOWN_OTHERWISE}:
         rows = summary[summary["measure"] == measure]
         families = _families(arms, (), measure)
@@ -66,7 +68,8 @@ def _means(summary: pd.DataFrame, arms: pd.DataFrame, plan: Plan) -> Iterator[Pl
         height = 0.7 + 0.15 * max(len(panel) for _, panel in panels[:MOST_PANELS])
         title = plan.measures[measure].title
         figure = _grid(panels, _draw_means, title, "", height)
-        name = measure if measure in MEASURES else "own-" + re.sub(r"\W", "_", measure)
+        stems.append(unused_label(re.sub(r"\W", "_", measure), stems))
+        name = measure if measure in MEASURES else f"own-{stems[-1]}"
         yield Plot(name, _caption(f"{title}: means with 95% intervals.", panels), figure)
 
 
