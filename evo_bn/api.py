@@ -113,7 +113,7 @@ def _table_again(
     return dataset, False
 
 
-def score(data: Dataset | Source, dag: "networkx.DiGraph | Iterable[Arc]", **settings: Any) -> float:
+def score(data: Dataset | Source, dag: networkx.DiGraph | Iterable[Arc], **settings: Any) -> float:
     """The score of a DAG, or of a list of arcs. The settings are those of `learn`, such as `score="bic"`.
 
     Missing cells are drawn as `learn` would draw them, so that all graphs meet the same table.

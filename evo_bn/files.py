@@ -71,7 +71,7 @@ def claimed(folder: str | os.PathLike[str]) -> Iterator[None]:
             undo.enter_context(locked(real / ".evo-bn.lock", 0))
         except BlockingIOError:
             raise InputError(f"Another run is using {folder}. Choose another folder, or wait.") from None
-        except (OSError, NotImplementedError):
+        except OSError, NotImplementedError:
             pass
         yield
 

@@ -13,7 +13,7 @@ from evo_bn.data.read.table import Source
 from evo_bn.errors import InputError, unknown
 from evo_bn.operators.registry import DISTRIBUTIONS, INITIALISERS, OPERATORS
 from evo_bn.pipeline import as_dataset, split_settings
-from evo_bn.registry import Registered, Registry
+from evo_bn.registry import Registry
 from evo_bn.results.measures import OWN_MEASURES
 from evo_bn.scores.registry import SCORES
 from evo_bn.search.algorithm import ALGORITHMS
@@ -28,7 +28,7 @@ REGISTRIES: dict[str, Registry[Any]] = {
 _OF_THE_LOOP = ("time_limit", "target_score", "max_local_scores", "islands", "checkpoint_interval")
 
 
-def register(kind: str, name: str, replace: bool = False) -> Callable[[Registered], Registered]:
+def register[Registered](kind: str, name: str, replace: bool = False) -> Callable[[Registered], Registered]:
     """A decorator that names a function or a class, so that settings, files and studies can choose it.
 
     `kind` is "algorithm", "operator", "initialiser", "distribution", "score", "fitness", "survival",

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from pydantic_core import core_schema
 
 from evo_bn.errors import InputError, unknown
 from evo_bn.settings import Settings
-
-Part = TypeVar("Part", bound=Settings)
-Registered = TypeVar("Registered")
 
 
 def _loaded(entry: Any) -> Any:
@@ -20,7 +17,7 @@ def _loaded(entry: Any) -> Any:
     return getattr(import_module(module), attribute)
 
 
-class Registry(Generic[Part]):
+class Registry[Part: Settings]:
     """The parts of one kind. A part is given as a name, a table with `name` and settings, or an object.
 
     Built-in parts are "module:Class" strings, imported on first use. `wrap` makes a part from a
@@ -41,7 +38,7 @@ class Registry(Generic[Part]):
     def names(self) -> list[str]:
         return list(self._entries)
 
-    def register(self, name: str, replace: bool = False) -> Callable[[Registered], Registered]:
+    def register[Registered](self, name: str, replace: bool = False) -> Callable[[Registered], Registered]:
         """A decorator that adds a class or a function under `name`. Only `replace` frees a built-in name."""
         if name.lower() in self._built_in and not replace:
             raise InputError(

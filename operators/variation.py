@@ -132,6 +132,6 @@ class Variation:
         return NONE_LEFT
 
     @cached_property
-    def _spare_crossover(self) -> "Variation":
+    def _spare_crossover(self) -> Variation:
         """Serves `mate` when no crossover is among the operators."""
         return Variation(self.problem, {"relink": OPERATORS.make("relink")}, Uniform(), self.rng)

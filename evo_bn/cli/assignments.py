@@ -17,7 +17,7 @@ Do = Annotated[
 ]
 
 
-def assignments(texts: Sequence[str] | None, network: "Network") -> dict[str, str]:
+def assignments(texts: Sequence[str] | None, network: Network) -> dict[str, str]:
     found: dict[str, str] = {}
     names = set(map(str, network.names))
     for text in texts or ():
@@ -31,11 +31,11 @@ def assignments(texts: Sequence[str] | None, network: "Network") -> dict[str, st
     return found
 
 
-def evidence(texts: Sequence[str] | None, network: "Network") -> dict[str, Any]:
+def evidence(texts: Sequence[str] | None, network: Network) -> dict[str, Any]:
     return {name: _observation(name, text, network) for name, text in assignments(texts, network).items()}
 
 
-def _observation(name: str, text: str, network: "Network") -> Any:
+def _observation(name: str, text: str, network: Network) -> Any:
     """A text that is no single value may be LOW..HIGH, or A,B or A:0.8,B:0.1."""
     from evo_bn.network.evidence import read_evidence
 

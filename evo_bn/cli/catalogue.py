@@ -44,7 +44,7 @@ def _purpose(entry: Any) -> str:
     return (entry.__doc__ or "").strip().partition("\n")[0]
 
 
-def _describe(registry: "Registry[Any]", name: str) -> None:
+def _describe(registry: Registry[Any], name: str) -> None:
     entry = registry.entry(name)
     fields = getattr(entry, "model_fields", {}).items()
     rows = [(key, "(needed)" if field.is_required() else repr(field.default)) for key, field in fields]

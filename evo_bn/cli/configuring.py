@@ -70,7 +70,7 @@ def _assign(settings: Given, assignment: str) -> None:
         settings = settings[parent]
     try:
         settings[key] = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         settings[key] = text.strip()
 
 

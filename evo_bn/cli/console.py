@@ -22,7 +22,7 @@ def aligned(rows: Iterable[Sequence[object]], indent: str = "") -> list[str]:
     """A line per row, with the cells in columns."""
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return [indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    return [indent + "  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in cells]
 
 
 def _harmless(text: str) -> str:

@@ -99,7 +99,7 @@ def compare(
         say(*describe_distance(difference, found, truth))
 
 
-def _classes(ours: "Graph", theirs: "Graph") -> list["Cpdag"]:
+def _classes(ours: Graph, theirs: Graph) -> list[Cpdag]:
     """An edge list takes its variables from the other graph."""
     from evo_bn.data.labels import listed
 

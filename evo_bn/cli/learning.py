@@ -123,8 +123,8 @@ def _check_folder(out: Path, overwrite: bool, data: Path | None = None) -> None:
 
 
 def _search(
-    function: Callable[..., "Result"], source: Any, /, callbacks: Sequence[Any] = (), **settings: Any
-) -> "Result":
+    function: Callable[..., Result], source: Any, /, callbacks: Sequence[Any] = (), **settings: Any
+) -> Result:
     from evo_bn.cli.progress import search_progress
     from evo_bn.parallel.pool import WorkerDied
 
@@ -140,7 +140,7 @@ def _search(
     return result
 
 
-def _holds_more(folder: Path, result: "Result") -> bool:
+def _holds_more(folder: Path, result: Result) -> bool:
     """A checkpoint can be behind the result beside it, as when its last write failed."""
     try:
         held = evo_bn.Result.load(folder)
@@ -149,7 +149,7 @@ def _holds_more(folder: Path, result: "Result") -> bool:
     return held.score > result.score or (held.strengths is not None and result.strengths is None)
 
 
-def _deliver(result: "Result", data: Path, out: Path, overwrite: bool) -> None:
+def _deliver(result: Result, data: Path, out: Path, overwrite: bool) -> None:
     from evo_bn.cli.summary import describe_result, list_edges
     from evo_bn.search.checkpoint import FILE_NAME
 
@@ -168,7 +168,7 @@ def _deliver(result: "Result", data: Path, out: Path, overwrite: bool) -> None:
     _invite_to_resume(result, out)
 
 
-def _invite_to_resume(result: "Result", out: Path) -> None:
+def _invite_to_resume(result: Result, out: Path) -> None:
     from evo_bn.search.checkpoint import FILE_NAME
     from evo_bn.search.monitor import INTERRUPTED
 
@@ -178,9 +178,7 @@ def _invite_to_resume(result: "Result", out: Path) -> None:
         raise typer.Exit(_INTERRUPTED_STATUS)
 
 
-def _write(
-    result: "Result", out: Path, overwrite: bool, title: str, reference: "Cpdag | None" = None
-) -> None:
+def _write(result: Result, out: Path, overwrite: bool, title: str, reference: Cpdag | None = None) -> None:
     from evo_bn.results.folder import GRAPH, REPORT, held_files
 
     if not overwrite and (held := held_files(out)):

@@ -79,7 +79,7 @@ def convert(
     note(*evo_bn.Network.load(source).save(out), f"Wrote {out}.")
 
 
-def _deliver(table: "pd.DataFrame", out: Path | None) -> None:
+def _deliver(table: pd.DataFrame, out: Path | None) -> None:
     from evo_bn.data.writing import csv_blocks, write_table
 
     if out is None:

@@ -37,7 +37,7 @@ def query(
     _remark(network, variables[0], answer)
 
 
-def _remark(network: "Network", name: str, answer: "pd.Series") -> None:
+def _remark(network: Network, name: str, answer: pd.Series) -> None:
     from evo_bn.network.rows import in_units
 
     facts, rule = answer.attrs, network.recipe.rules[network.index(name)]

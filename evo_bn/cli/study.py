@@ -60,7 +60,7 @@ def study(
         raise typer.Exit(1)
 
 
-def _means(result: "StudyResult") -> Iterator[str]:
+def _means(result: StudyResult) -> Iterator[str]:
     from evo_bn.studies.columns import MEASURES
     from evo_bn.studies.output.tables import overall_means
     from evo_bn.studies.output.wording import shown

@@ -80,7 +80,7 @@ class Recipe:
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise InputError(f"The stored recipe is damaged: {error!r}.") from None
 
-    def apply(self, table: Source, **reading: Any) -> "Dataset":
+    def apply(self, table: Source, **reading: Any) -> Dataset:
         """Encode new rows, all of them and in order. Absent columns and unseen labels are unobserved."""
         settings = Reading(**{"keep_empty_rows": True, **reading})
         units = {name_key(rule.part.source): "" for rule in self.rules if rule.part}
@@ -90,7 +90,7 @@ class Recipe:
         known = Known(units, self.decimal, any(rule.keep_case for rule in self.rules))
         return self.encode(read_columns(table, settings, known), settings.day_first)
 
-    def encode(self, table: Table, day_first: bool | None = None) -> "Dataset":
+    def encode(self, table: Table, day_first: bool | None = None) -> Dataset:
         """`apply`, for a table that has been read."""
         rows = encode(self.rules, self.roles, table, day_first)
         return Dataset.assemble(self, rows._replace(notes=(*table.notes, *rows.notes)))

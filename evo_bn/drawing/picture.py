@@ -88,7 +88,7 @@ def picture_of(graph: Annotated, reference: object = None, threshold: float = 0)
         for pair, (edge, _, kind), route in zip(ends, edges, layout.routes, strict=True)
     ]
     width_means = "information, up to 1 bit" if graph.strengths is None else "bootstrap strength, up to 1"
-    boxes = list(map(Box, names.names, labels, texts, layout.centres, sizes))
+    boxes = list(map(Box, names.names, labels, texts, layout.centres, sizes, strict=True))
     return Picture(
         layout.size, boxes, with_marks_apart(lines), legend_of(lines, reference is not None, width_means)
     )

@@ -167,6 +167,6 @@ def _numbers(cells: pd.Series) -> np.ndarray | None:
         return None
     try:
         numbers = pd.to_numeric(cells)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None
     return numbers.to_numpy(float, na_value=np.nan) if numbers.nunique() > 2 else None

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _HEADINGS = (("from", "to"), ("source", "target"), ("parent", "child"), ("cause", "effect"))
 
 
-def as_digraph(nodes: Iterable[Hashable], arcs: Iterable[Arc]) -> "networkx.DiGraph":
+def as_digraph(nodes: Iterable[Hashable], arcs: Iterable[Arc]) -> networkx.DiGraph:
     import networkx  # slow to import, and `learn` has no need of it
 
     graph = networkx.DiGraph()

@@ -24,7 +24,7 @@ class Cpdag:
     links: tuple[Arc, ...]
 
     @classmethod
-    def of(cls, dag: "networkx.DiGraph") -> Self:
+    def of(cls, dag: networkx.DiGraph) -> Self:
         return cls.from_arcs(list(dag.nodes), dag.edges)
 
     @classmethod

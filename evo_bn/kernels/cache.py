@@ -109,7 +109,7 @@ def _take_turn(path: Path, work: ExitStack, patience: float) -> bool:
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         work.enter_context(locked(path.with_name(f"{path.name}.lock"), patience))
-    except (OSError, NotImplementedError):
+    except OSError, NotImplementedError:
         return False
     return True
 

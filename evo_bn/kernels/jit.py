@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.codegen import JITCodeLibrary
@@ -13,7 +13,6 @@ from numba.extending import lower_builtin
 
 from evo_bn.kernels.cache import KernelCache
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels mix NumPy scalars with Python's, which NumPy's own annotations reject.
 Array = Any
 
@@ -24,14 +23,14 @@ _CONFIG: Any = numba.config  # its settings are made at run time
 BOUNDS_CHECKED = bool(_CONFIG.BOUNDSCHECK)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Make a function callable from kernels, with positional arguments. From Python it runs uncompiled."""
 
     @cache
@@ -64,7 +63,9 @@ class _LinkedOnly(JITCodeLibrary):
         self._finalized = True
 
 
-def compile_as(function: Function, returns: Callable[..., Any], emit: Callable[..., Any]) -> Function:
+def compile_as[Function: Callable[..., Any]](
+    function: Function, returns: Callable[..., Any], emit: Callable[..., Any]
+) -> Function:
     """Have kernels replace each call of `function` by the instructions from `emit`.
 
     `returns` maps the types of the arguments to that of the result. Unlike Numba's own decorators,

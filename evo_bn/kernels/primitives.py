@@ -10,18 +10,20 @@ from numba import typeof, types
 from numba.core import cgutils
 from numba.np.arrayobj import populate_array
 
-from evo_bn.kernels.jit import BOUNDS_CHECKED, Array, Function, compile_as, kernel
+from evo_bn.kernels.jit import BOUNDS_CHECKED, Array, compile_as, kernel
 
 Callback = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)
 _KERNELS: dict[int, Callable[..., float]] = {}
 _MOST_PINNED_WORDS = 1024  # An array takes up to eleven.
 
 
-def _compiled_as(returns: Any, emit: Callable[..., Any]) -> Callable[[Function], Function]:
+def _compiled_as[Function: Callable[..., Any]](
+    returns: Any, emit: Callable[..., Any]
+) -> Callable[[Function], Function]:
     return lambda function: compile_as(function, lambda *arguments: returns, emit)
 
 
-def _on_stack(item: Any) -> Callable[[Function], Function]:
+def _on_stack[Function: Callable[..., Any]](item: Any) -> Callable[[Function], Function]:
     array_type = types.Array(item, 1, "C")
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -105,7 +105,7 @@ def _exact_copies(
 
     They are checked end to end, since most are so small that a call to NumPy costs more than its work.
     """
-    cells = np.concatenate(list(map(_flat_table, tables, shapes, names)))
+    cells = np.concatenate(list(map(_flat_table, tables, shapes, names, strict=True)))
     bounds = [0, *accumulate(map(math.prod, shapes))]
 
     def name_at(cell: Any) -> Hashable:
@@ -128,7 +128,7 @@ def _exact_copies(
 def _flat_table(values: Any, shape: tuple[int, ...], name: Hashable) -> np.ndarray:
     try:
         table = np.asarray(values, np.float64)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(f"The table of {name!r} must be an array of numbers.") from None
     if table.size != math.prod(shape):
         raise InputError(f"The table of {name!r} has {table.size:,} values but needs {math.prod(shape):,}.")

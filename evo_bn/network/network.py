@@ -35,9 +35,7 @@ class Network(Model):
     """A model as users see it: by names and labels, with tables of rows in and out."""
 
     @classmethod
-    def fit(
-        cls, data: Rows, arcs: "Iterable[tuple[Hashable, Hashable]] | nx.DiGraph", **settings: Any
-    ) -> Self:
+    def fit(cls, data: Rows, arcs: Iterable[tuple[Hashable, Hashable]] | nx.DiGraph, **settings: Any) -> Self:
         """Estimate a network over all columns, with `arcs` as pairs of names. See `Fitting` for settings."""
         fitting = Fitting(**settings)
         dataset = data if isinstance(data, Dataset) else Dataset.unpacked(data)
@@ -74,7 +72,7 @@ class Network(Model):
         return [(self.names[parent], self.names[v]) for v, own in enumerate(self.parents) for parent in own]
 
     @property
-    def dag(self) -> "nx.DiGraph":
+    def dag(self) -> nx.DiGraph:
         import networkx as nx
 
         dag = nx.empty_graph(self.names, nx.DiGraph)
@@ -178,7 +176,7 @@ class Network(Model):
         """`marginal(positions)` is the joint distribution of those variables, with an axis for each."""
         return Marginals(self)
 
-    def kl_divergence(self, other: "Network") -> float:
+    def kl_divergence(self, other: Network) -> float:
         """The exact KL(self ‖ other), in nats."""
         return kl_divergence(self, self.marginal, other)
 

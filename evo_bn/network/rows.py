@@ -1,6 +1,6 @@
 """Tables of rows, on their way into a network and out of it."""
 
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,7 @@ from evo_bn.data.read.table import Source
 from evo_bn.network.inference.cases import Evidence
 from evo_bn.network.model import Model
 
-Rows: TypeAlias = Source | Dataset
-Result = TypeVar("Result", pd.DataFrame, pd.Series)
+type Rows = Source | Dataset
 FEW_POINTS = 10
 
 _CALENDAR_SECONDS = 2.5e11  # from 1970 to nearly the year 10000
@@ -37,7 +36,9 @@ class NewRows(NamedTuple):
             values[without] = np.nan
         return Evidence(values, bounds, {})
 
-    def label(self, result: Result, points: np.ndarray | None = None) -> Result:
+    def label[Result: (pd.DataFrame, pd.Series)](
+        self, result: Result, points: np.ndarray | None = None
+    ) -> Result:
         """Give a result these rows' index and notes. Only an impossible row leaves a result with a gap."""
         if self.row_labels is not None:
             result.index = self.row_labels

@@ -26,7 +26,7 @@ def sample_rows(
         raise InputError(f"The number of rows must be a whole number from 0 to {most:,}, not {rows!r}.")
     try:
         rng = np.random.default_rng(seed)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.") from None
     codes = np.empty((len(network.names), rows), np.int16)
     numbers = {variable: np.empty(rows) for variable in network.scales}

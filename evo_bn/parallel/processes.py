@@ -90,7 +90,7 @@ def _send(pipe: Any, message: bytes) -> None:
 def _receive(pipe: Any) -> Any:
     try:
         return pipe.recv()
-    except (EOFError, OSError):
+    except EOFError, OSError:
         raise WorkerDied(_DIED) from None
 
 

@@ -4,7 +4,6 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from ctypes import c_bool
-from functools import partial
 from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Annotated, Any, NamedTuple, Self
@@ -48,7 +47,7 @@ Backend = Annotated[str, AfterValidator(_checked)]
 
 def _code_of(function: Any) -> object:
     """What tells one kind of task from another: the code of the function, and of those that it wraps."""
-    if isinstance(function, partial):
+    if hasattr(function, "func"):
         return tuple(map(_code_of, filter(callable, (function.func, *function.args))))
     return getattr(function, "__code__", type(function))
 

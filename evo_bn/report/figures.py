@@ -27,7 +27,7 @@ _LEGEND_WIDTH, _KEY_HEIGHT = 290, 14
 
 def plot_graph(
     shown: Shown,
-    reference: "Shown | None" = None,
+    reference: Shown | None = None,
     *,
     labels: Mapping[Any, object] | None = None,
     threshold: float = 0,

@@ -27,7 +27,7 @@ _SCRIPTS = ("elements", "view", "tables", "charts", "choosing")
 def write_report(
     shown: Shown,
     path: str | PathLike[str],
-    reference: "Shown | None" = None,
+    reference: Shown | None = None,
     title: str = "Bayesian network",
     *,
     labels: Mapping[Any, object] | None = None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self
 
 from evo_bn.drawing.picture import Annotated
 from evo_bn.graph.cpdag import Cpdag
@@ -16,7 +16,7 @@ from evo_bn.results.result import Result
 if TYPE_CHECKING:
     import networkx
 
-Shown: TypeAlias = "Result | Network | Cpdag | networkx.DiGraph"
+type Shown = "Result | Network | Cpdag | networkx.DiGraph"
 
 
 @dataclass(frozen=True)

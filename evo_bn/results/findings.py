@@ -77,7 +77,7 @@ class Findings:
         return self._data().rows
 
     @cached_property
-    def dag(self) -> "networkx.DiGraph":
+    def dag(self) -> networkx.DiGraph:
         return as_digraph(self.nodes, self.arcs)
 
     @cached_property
@@ -139,7 +139,7 @@ class Findings:
         return annotated(self).strengths
 
     @cached_property
-    def averaged(self) -> "networkx.DiGraph | None":
+    def averaged(self) -> networkx.DiGraph | None:
         """After a bootstrap: the DAG of the edges that most runs found."""
         return None if self.averaged_arcs is None else as_digraph(self.nodes, self.averaged_arcs)
 

@@ -39,7 +39,7 @@ class Graph(NamedTuple):
             raise unknown("variable", name, nodes)
         return Cpdag(tuple(nodes), *map(tuple, self.pattern))
 
-    def spelt_as(self, names: Sequence[Hashable]) -> "Graph":
+    def spelt_as(self, names: Sequence[Hashable]) -> Graph:
         """With each name replaced by the one among `names` that it clearly means, as "0" means 0."""
         exact = {str(name): name for name in names}
         alike = defaultdict(list)
@@ -102,7 +102,7 @@ def _read_edge_list(path: Path, needs_dag: bool) -> Graph:
     return Graph(None, list(arcs), None, (directed, links))
 
 
-def _cells(column: "Column") -> list[str]:
+def _cells(column: Column) -> list[str]:
     """As typed: a variable may be named 007, or NA."""
     texts = [*unescape(column.text).tolist(), ""]
     return [texts[position] for position in column.positions]

@@ -23,7 +23,7 @@ class Trial:
     """What a measure is given: one search of a study, with its data."""
 
     result: Result
-    truth: "networkx.DiGraph | None"
+    truth: networkx.DiGraph | None
     train: Dataset
     test: Dataset | None  # the held-out rows
 

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import pandas as pd
 from pydantic import BaseModel, Field, NonNegativeInt, StrictBool, StrictInt, StrictStr, ValidationError
@@ -22,7 +22,6 @@ from evo_bn.versions import check_format
 
 FORMAT = 2
 FILE_NAME = "result.json"
-Loaded = TypeVar("Loaded", bound=Findings)
 
 
 def to_text(result: Findings, network: Network | None, notes: Sequence[str]) -> str:
@@ -101,7 +100,7 @@ class _Record(BaseModel, defer_build=True):
     moments: Moments | None = None
 
 
-def load(source: Path, kind: type[Loaded]) -> Loaded:
+def load[Loaded: Findings](source: Path, kind: type[Loaded]) -> Loaded:
     path = source / FILE_NAME if source.is_dir() else source
     try:
         stored = json.loads(path.read_bytes())
@@ -121,7 +120,7 @@ def load(source: Path, kind: type[Loaded]) -> Loaded:
     raise InputError(f"Cannot read the result {path}. {cause}")
 
 
-def restore(stored: dict[str, Any], kind: type[Loaded]) -> Loaded:
+def restore[Loaded: Findings](stored: dict[str, Any], kind: type[Loaded]) -> Loaded:
     record = _Record.model_validate(stored)
     _check(record)
     columns = {

@@ -124,7 +124,7 @@ class _Reader:
         parents, numbers = words[2:], self._numbers
         try:
             score, size = float(words[0]), int(words[1])
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             score, size = math.nan, 0
         if not abs(score) < _LARGEST_SCORE or size != len(parents):
             raise self._expected("a finite score, a number of parents, and so many names", words)

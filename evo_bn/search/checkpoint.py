@@ -123,7 +123,7 @@ def read_checkpoint(folder: str | os.PathLike[str]) -> dict[str, Any]:
         ) from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         pass
     raise InputError(f"The checkpoint {path} is damaged.")
 

@@ -87,7 +87,7 @@ class Monitor:
             self.best, self.children, self.local_scores = last["best"], last["children"], last["local_scores"]
             self.started = COMPILING.clock() - last["seconds"]
 
-    def part(self, share: float, parts: int = 1) -> "Monitor":
+    def part(self, share: float, parts: int = 1) -> Monitor:
         """For a search within this one: one of equal parts of what is left of a share of the limits."""
         seconds, scores = self.time_limit, self.max_local_scores
         return Monitor(

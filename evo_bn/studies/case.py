@@ -64,7 +64,7 @@ class Case:
             measures |= self._prediction(network, self.test, common)
         return measures
 
-    def _prediction(self, network: Network, test: Dataset, common: "Case") -> Measures:
+    def _prediction(self, network: Network, test: Dataset, common: Case) -> Measures:
         assert common.test
         if (target := len(test.names) - 1) in common.train.numbers:
             means = held_out.means_by_bin(self.train, common.train.numbers[target])

@@ -48,7 +48,7 @@ class Store:
 def _read(path: Path) -> dict[str, Any] | None:
     try:
         stored = json.loads(path.read_bytes())
-    except (OSError, ValueError, RecursionError):
+    except OSError, ValueError, RecursionError:
         return None
     return stored if isinstance(stored, dict) and stored.get("study_format") == FORMAT else None
 

@@ -98,7 +98,7 @@ def resample(dataset: Dataset, share: float, replace: bool, rng: np.random.Gener
     if weights is None or not dataset.counted or groups is not None:
         rows = np.arange(dataset.rows) if weights is None else np.flatnonzero(weights)
         units = np.arange(len(rows)) if groups is None else np.unique(groups[rows], return_inverse=True)[1]
-        total = units.max() + 1
+        total = int(units.max()) + 1
         chosen = rng.choice(total, max(min(round(share * total), total - (not replace)), 1), replace)
         return dataset.take(rows.repeat(np.bincount(chosen, minlength=total)[units]))
     total = weights.sum()

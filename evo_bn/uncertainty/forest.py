@@ -35,7 +35,7 @@ def forest(dataset: Dataset, rng: np.random.Generator) -> Array:
 
 def _of_states(dataset: Dataset, weights: Array) -> Array:
     sizes = np.minimum(dataset.arities, _MOST_STATES)
-    blocks = list(map(_indicators, dataset.codes, sizes))
+    blocks = list(map(_indicators, dataset.codes, sizes, strict=True))
     every, starts = np.concatenate(blocks), sizes.cumsum() - sizes
     thresholds, information = threshold(_LEVEL, np.arange(_MOST_STATES**2)), np.zeros((len(sizes),) * 2)
     for x, block in enumerate(blocks):

@@ -70,7 +70,7 @@ def main() -> None:
             seeds = range(1, options.seeds + 1)
             curves = [np.array(workers.map(partial(curve, data, settings), seeds)) for data in datasets]
             targets = targets or [own.mean(axis=0)[-1] for own in curves]
-            print(f"| {name} |", " | ".join(map(figure, curves, targets)), "|", flush=True)
+            print(f"| {name} |", " | ".join(map(figure, curves, targets, strict=True)), "|", flush=True)
 
 
 if __name__ == "__main__":

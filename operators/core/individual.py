@@ -94,7 +94,7 @@ class Individual:
         self.take_edits()
         return hash(self.genes)
 
-    def __deepcopy__(self, memo: Any) -> "Individual":
+    def __deepcopy__(self, memo: Any) -> Individual:
         return clone(self)
 
 

@@ -26,7 +26,7 @@ class Budget(NamedTuple):
     target: float = math.inf
     given_at: float = math.inf  # Time spent compiling after this moves the deadline.
 
-    def split(self, parts: int, at_most: float = math.inf) -> "Budget":
+    def split(self, parts: int, at_most: float = math.inf) -> Budget:
         """For one of several tasks, which share the local scores, or `at_most` of them."""
         return self._replace(local_scores=min(self.local_scores, at_most) / parts)
 

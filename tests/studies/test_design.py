@@ -102,7 +102,7 @@ def test_a_bad_study_is_refused_with_its_cause(planned, text, message):
 def test_a_smaller_sample_starts_a_larger_and_repeats_differ(planned):
     source = planned(ASIA + HC)[0].source
     (small, test), (large, _), (other, _) = map(
-        source.datasets, [Split(1200, 1), Split(2500, 1), Split(1200, 2)], [Coding()] * 3
+        source.datasets, [Split(1200, 1), Split(2500, 1), Split(1200, 2)], [Coding()] * 3, strict=True
     )
     assert (large.codes[:, :1200] == small.codes).all()
     assert (other.codes != small.codes).any()

@@ -71,7 +71,7 @@ class Rule:
         """The name without its lag."""
         return str(self.name).removesuffix(f"_lag{self.lag}") if self.lag else self.name
 
-    def lagged(self, lag: int) -> "Rule":
+    def lagged(self, lag: int) -> Rule:
         return replace(self, name=f"{self.name}_lag{lag}", lag=lag)
 
     def codes(self, column: Column, day_first: bool | None = None) -> np.ndarray:

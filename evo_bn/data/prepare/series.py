@@ -62,7 +62,7 @@ def with_lags(
     order = "the order of the rows" if time is None else f"steps of {time.name!r}"
     notes = [
         f"Added {counted(len(lagged), 'lagged variable')}, by {order}; no arc points into the past. "
-        f"{counted((~usable).sum(), 'row')} without the earlier steps served only as the past."
+        f"{counted(int((~usable).sum()), 'row')} without the earlier steps served only as the past."
     ]
     notes += [f"Without lags, as they never change within a series: {listed(fixed)}."] if fixed else []
     weights = None if rows.weights is None else rows.weights[usable]
@@ -90,6 +90,6 @@ def role_notes(rules: list[Rule], roles: Roles, rows: Encoded) -> list[str]:
         targets = (
             listed((rules[at].name for at in np.unique(rows.intervened) if at >= 0), most=30) or "nothing"
         )
-        count = counted((rows.intervened >= 0).sum(), "row")
+        count = counted(int((rows.intervened >= 0).sum()), "row")
         notes.append(f"{roles.interventions}: no variable, but says what was set in {count}: {targets}.")
     return notes

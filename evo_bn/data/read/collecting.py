@@ -27,7 +27,7 @@ class Collector:
         self._words = pa.array([""], pa.large_string())  # the last block's cells that were no numbers
 
     @classmethod
-    def of(cls, head: Sequence[str]) -> "Collector | None":
+    def of(cls, head: Sequence[str]) -> Collector | None:
         """None unless the column's first cells are many different numbers, with a sure decimal point."""
         if len(distinct := set(head)) <= MANY:
             return None

@@ -67,7 +67,7 @@ class Column:
         values = cells.dictionary
         return cls("", values, narrowed(cells.indices.to_numpy(), len(values)))
 
-    def take(self, rows: np.ndarray | slice) -> "Column":
+    def take(self, rows: np.ndarray | slice) -> Column:
         """These rows, without the undeclared values that no longer occur."""
         taken = replace(self, positions=self.positions[rows], known_tally=None)
         if self.declared:
@@ -125,7 +125,7 @@ class Column:
         """The least and the greatest number."""
         return np.fmin.reduce(self.amounts, initial=np.inf), np.fmax.reduce(self.amounts, initial=-np.inf)
 
-    def spelled_out(self, markers: tuple[str, ...] | None = None) -> "Column":
+    def spelled_out(self, markers: tuple[str, ...] | None = None) -> Column:
         """The column with an entry in `values` for each cell, or at least for these markers."""
         return self
 
@@ -272,7 +272,7 @@ _usual_labels = lru_cache(maxsize=256)(_text_labels)  # A wide table's columns h
 
 
 def _numbers_or_text(text: Text, decimal: str) -> list[Label]:
-    return list(map(_number_or_text, text.tolist(), parse_numbers(text, decimal).tolist()))
+    return list(map(_number_or_text, text.tolist(), parse_numbers(text, decimal).tolist(), strict=True))
 
 
 def _tidy(label: Label) -> Label:

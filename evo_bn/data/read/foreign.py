@@ -35,7 +35,7 @@ def read_foreign(path: Path, name: str | None, encoding: str | None) -> Table:
             if suffix in _READSTAT:
                 return _labelled(path, encoding)
             return from_frames([_arff(path, encoding) if suffix == ".arff" else _r(path, name, encoding)])
-    except (InputError, MemoryError, UnicodeError):
+    except InputError, MemoryError, UnicodeError:
         raise
     except Exception as error:  # The libraries raise all kinds on a damaged file.
         raise InputError(f"It is not a {suffix} file that can be opened ({error}).") from None

@@ -1,12 +1,10 @@
 """A column's distinct cells as text. Arrow is called directly, as pandas adds too much to each call."""
 
-from typing import TypeAlias
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Text: TypeAlias = pa.Array  # of strings, without nulls
+type Text = pa.Array  # of strings, without nulls
 
 
 def matches(text: Text, pattern: str) -> np.ndarray:

@@ -44,8 +44,8 @@ def read_sheet(path: Path, settings: Reading) -> Table:
 
 
 def _choose(
-    workbook: "CalamineWorkbook", shown: list[str], wanted: str | None, merges: bool
-) -> "CalamineSheet | None":
+    workbook: CalamineWorkbook, shown: list[str], wanted: str | None, merges: bool
+) -> CalamineSheet | None:
     """The first sheet that is shown and has cells, unless it may be a cover or a codebook."""
     if wanted is not None and wanted not in workbook.sheet_names:
         raise unknown("sheet", wanted, workbook.sheet_names)
@@ -61,7 +61,7 @@ def _choose(
     return first
 
 
-def _rows(sheet: "CalamineSheet", merges: bool) -> list[list]:
+def _rows(sheet: CalamineSheet, merges: bool) -> list[list]:
     """A cell that is merged down a column stands for each of its rows, but is stored only in the first."""
     rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, right) in (merges and sheet.merged_cell_ranges) or ():

@@ -93,7 +93,7 @@ def _table(draft: Draft, name: str, shape: tuple[int, ...], body: str) -> np.nda
         positions = _positions(draft, name, row_labels)
         table.reshape(-1, shape[-1])[positions] = number_rows(values, shape[-1], name)
     if np.isnan(table).any():
-        gap = np.unravel_index(np.isnan(table).argmax(), shape)
+        gap = np.argwhere(np.isnan(table).reshape(shape))[0]
         labels = ", ".join(draft.states[parent][gap[axis]] for axis, parent in enumerate(draft.parents[name]))
         raise InputError(f"The table of {name!r} has no probabilities for ({labels}).")
     return table

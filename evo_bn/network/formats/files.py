@@ -14,7 +14,7 @@ from evo_bn.errors import InputError
 from evo_bn.files import atomic
 from evo_bn.network.formats import bif, graphs, hugin, xdsl, xmlbif
 from evo_bn.network.formats.draft import Draft
-from evo_bn.network.formats.spelling import Alphabet, Made, restore, spell
+from evo_bn.network.formats.spelling import Alphabet, restore, spell
 from evo_bn.network.model import Model
 
 MAX_FILE_BYTES = 2**28  # after unzipping
@@ -45,7 +45,7 @@ FORMATS = {
 }
 
 
-def load(source: str | PathLike[str], kind: type[Made]) -> Made:
+def load[Made: Model](source: str | PathLike[str], kind: type[Made]) -> Made:
     try:
         path = _locate(source)
         return _parse(_read_text(path), _suffix(path), kind)
@@ -115,11 +115,11 @@ def _read_text(path: Path) -> str:
     return decoded(content).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _parse(text: str, suffix: str, kind: type[Made]) -> Made:
+def _parse[Made: Model](text: str, suffix: str, kind: type[Made]) -> Made:
     if suffix == ".json":
         try:
             record = json.loads(text)["network"]
-        except (ValueError, RecursionError, KeyError, TypeError):
+        except ValueError, RecursionError, KeyError, TypeError:
             raise InputError('Expected JSON with the key "network", as in a result.json.') from None
         return kind.from_json(record)
     if suffix == ".bif" and text.lstrip().startswith("<"):  # Weka gives XMLBIF this ending

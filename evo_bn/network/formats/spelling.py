@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from evo_bn.data.dataset import Recipe
 from evo_bn.data.labels import counted, listed
@@ -18,8 +18,6 @@ from evo_bn.network.formats.draft import Draft
 from evo_bn.network.formats.padding import pad, unpad
 from evo_bn.network.model import Model
 from evo_bn.versions import check_format
-
-Made = TypeVar("Made", bound=Model)
 
 _LEGEND_VERSION = 1
 _LEGEND = re.compile(r"^[ \t]*+(?://|%|<!--) evo-bn legend (\{.*)", re.MULTILINE)
@@ -69,7 +67,7 @@ def spell(network: Model, alphabet: Alphabet) -> Draft:
     return draft
 
 
-def restore(draft: Draft, text: str, kind: type[Made]) -> Made:
+def restore[Made: Model](draft: Draft, text: str, kind: type[Made]) -> Made:
     """The network of a draft, with the names in the legend of the `text` that it was read from."""
     parents = draft.parent_positions()
     found = _LEGEND.search(text) if "evo-bn legend" in text else None

@@ -18,7 +18,7 @@ class Evidence(NamedTuple):
     bounds: dict[int, np.ndarray]  # [2, row]: an unobserved number is above the first and at most the second
     likelihoods: dict[int, np.ndarray]  # [state], for all rows
 
-    def take(self, rows: np.ndarray | slice) -> "Evidence":
+    def take(self, rows: np.ndarray | slice) -> Evidence:
         bounds = {variable: own[:, rows] for variable, own in self.bounds.items()}
         return Evidence(self.values[:, rows].copy(), bounds, self.likelihoods)
 

@@ -40,7 +40,7 @@ class Regression(Stored):
         """[..., state] of a discrete variable."""
         return softmax(self.predictor(variables, values))
 
-    def normal(self, variable: int, variables: Variables, values: Values) -> "Normal":
+    def normal(self, variable: int, variables: Variables, values: Values) -> Normal:
         """The distribution of a numeric variable."""
         scale = variables.scales[variable]
         return Normal(

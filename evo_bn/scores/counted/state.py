@@ -28,7 +28,7 @@ class Inflation(NamedTuple):
     effects: Array  # float32 [variable, variable]: what multiplies a pair's threshold; or empty
 
     @staticmethod
-    def none(arities: Array) -> "Inflation":
+    def none(arities: Array) -> Inflation:
         return Inflation(
             np.unique(-arities, return_inverse=True)[1], 1.0 * arities, np.zeros((0, 0), np.float32)
         )

@@ -5,7 +5,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from evo_bn.scores.engine.source import Kernel, ScoreSource
 
 CACHE_MEGABYTES = 512.0
 _GROWTH_INTERVAL = 0.02  # seconds between looks at how full the cache is
-Answer = TypeVar("Answer")
 
 
 class Scorer:
@@ -41,7 +40,7 @@ class Scorer:
         self._scoring()
         return address_of(function, self._threads.state, *arguments)
 
-    def run(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
+    def run[Answer](self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         """Call a kernel whose first argument is a `Scoring`, and raise what a score in Python raised."""
         if (now := time.monotonic()) > self._growth_due:
             self._growth_due = math.inf  # other threads go on with the old table meanwhile

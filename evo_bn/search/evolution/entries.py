@@ -25,11 +25,14 @@ _MARGIN = 2  # a founder may cost so many times the dearest before it
 _TASKS_PER_JOB = 4  # so that the workers finish together although tasks are uneven
 
 
-class _Bound(partial):
-    """A partial that another one does not absorb."""
+class _Bound:
+    """Like a partial, but another one does not absorb it."""
+
+    def __init__(self, entry: partial[Any]) -> None:
+        self.func, self.args, self.keywords = entry.func, entry.args, entry.keywords
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
-        return super().__call__(*arguments, **named)
+        return self.func(*self.args, *arguments, **self.keywords | named)
 
 
 def seal(toolbox: Toolbox) -> None:
@@ -37,7 +40,7 @@ def seal(toolbox: Toolbox) -> None:
     entries = {name: entry for name, entry in vars(toolbox).items() if isinstance(entry, partial)}
     for name, entry in entries.items():
         if entry.args or entry.keywords:
-            toolbox.register(name, _Bound(entry.func, *entry.args, **entry.keywords))
+            toolbox.register(name, _Bound(entry))
     toolbox.built_in = {name: getattr(toolbox, name).func for name in entries}
 
 

@@ -38,7 +38,7 @@ class Snapshot:
         }
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any], problem: Problem) -> "Snapshot":
+    def from_json(cls, stored: dict[str, Any], problem: Problem) -> Snapshot:
         return cls(
             [_restored(individual, problem) for individual in stored["population"]],
             [_restored(individual, problem) for individual in stored["hall"]],

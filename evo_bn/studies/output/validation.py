@@ -38,8 +38,10 @@ class Validation:
         rows = self.summary
         columns = {
             "log-likelihood": rows["log_likelihood"].map("{:.3f}".format),
-            "gain over no arcs": list(map(ranged, rows["gain"], rows["gain_low"], rows["gain_high"])),
-            "against the best": ["", *map(ranged, *(rows[name][1:] for name in _DIFFERENCE))],
+            "gain over no arcs": list(
+                map(ranged, rows["gain"], rows["gain_low"], rows["gain_high"], strict=True)
+            ),
+            "against the best": ["", *map(ranged, *(rows[name][1:] for name in _DIFFERENCE), strict=True)],
             "edges": rows["edges"].map("{:.1f}".format),
         }
         table = pd.DataFrame(
