@@ -1,7 +1,5 @@
 """One job, as evo-bn and as each peer would do it."""
 
-import os
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,11 +9,19 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from baselines import FOLDER
-from peers import timed
+from peers import cpu_clock, script_seconds, timed
 
 from evo_bn import Dataset, Network
 
 ROWS = 10_000
+PYBNESIAN = """
+import pyarrow as pa, pybnesian as pbn
+
+def arrow(rows):  # PyBNesian refuses the type that pandas 3 gives to text.
+    labels = pa.dictionary(pa.int8(), pa.string())
+    kinds = {name: labels if kind == "category" else pa.float64() for name, kind in rows.dtypes.items()}
+    return pa.RecordBatch.from_pandas(rows, pa.schema(kinds))
+"""
 # Does a job once, and returns the CPU seconds that count.
 Timer = Callable[[], float]
 
@@ -69,11 +75,10 @@ class Case:
         return self.folder / f"{self.name}-{name}"
 
 
-def clock() -> float:
-    """The CPU time of this process and of those that it has waited for."""
-    spent = os.times()
-    return time.process_time() + spent.children_user + spent.children_system
-
-
 def timer(task: Callable[..., object], *arguments: object, **settings: object) -> Timer:
-    return lambda: timed(lambda: task(*arguments, **settings), clock)[1]
+    return lambda: timed(lambda: task(*arguments, **settings), cpu_clock)[1]
+
+
+def pybnesian(script: str, setup: str = "", **names: object) -> tuple[str, Timer]:
+    """A peer's entry, from code for the worker."""
+    return "PyBNesian", lambda: script_seconds(f"{PYBNESIAN}\n{setup}", script, names)

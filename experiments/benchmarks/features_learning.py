@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import peers
-from features_contest import ROWS, Case, Contest, Timer, clock, timer
-from peers import Job
+from features_contest import ROWS, Case, Contest, Timer, timer
+from peers import Job, bic, cpu_clock
 from pyagrum.bnmixture import BNMBootstrapLearner
-from scipy.special import xlogy
 
 from evo_bn import PC, BDe, Dataset, Result, learn
 
@@ -39,7 +38,7 @@ SEARCHES: dict[str, list[tuple[str, Search, Collection[str]]]] = {
 
 
 def _theirs(search: Search, frame: pd.DataFrame, *job: Job) -> Timer:
-    return lambda: search(frame, clock, *job).seconds
+    return lambda: search(frame, cpu_clock, *job).seconds
 
 
 def _rivals(case: Case, algorithm: str, job: Job) -> list[tuple[str, Timer]]:
@@ -80,7 +79,7 @@ def time_alone(case: Case, algorithm: str, score: str) -> float | None:
     """None if the run takes more than the time limit."""
     limit = TIME_LIMIT if score == "bde" else None
     run = partial(_learn, _input(case, algorithm)[2], algorithm, _job(case, score), limit)
-    result, seconds = peers.timed(run, clock)
+    result, seconds = peers.timed(run, cpu_clock)
     return None if result.stop_reason == "time_limit" else seconds
 
 
@@ -108,15 +107,9 @@ def constraints(case: Case) -> Iterator[Contest]:
     yield Contest("`hc` with constraints", case.name, ours, _rivals(case, "hc", Job(**known)))
 
 
-def _bic(counts: np.ndarray, configurations: float) -> float:
-    totals = counts.sum(axis=1)
-    fit = xlogy(counts, counts).sum() - xlogy(totals, totals).sum()
-    return fit - np.log(ROWS) / 2 * configurations * (counts.shape[1] - 1)
-
-
 def custom_score(case: Case) -> Iterator[Contest]:
-    ours = timer(learn, case.dataset, algorithm="hc", score=lambda f: _bic(f.counts, f.configurations))
-    yield Contest("`hc` with a score in Python", case.name, ours, _rivals(case, "hc", Job(_bic)))
+    ours = timer(learn, case.dataset, algorithm="hc", score=lambda f: bic(f.counts, f.configurations))
+    yield Contest("`hc` with a score in Python", case.name, ours, _rivals(case, "hc", Job(bic)))
 
 
 def weights(case: Case) -> Iterator[Contest]:

@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyagrum as gum
-import pyarrow as pa
-import pybnesian as pbn
-from features_contest import ROWS, Case, Contest, Timer, timer
+from features_contest import ROWS, Case, Contest, Timer, pybnesian, timer
 from pgmpy import readwrite
 from pgmpy.inference import VariableElimination
 from pgmpy.models import DiscreteBayesianNetwork
@@ -28,6 +26,8 @@ FORMATS = {
     "NET": ("net", "NET"),
     "XDSL": ("xdsl", "XDSL"),
 }
+
+ARROW, FIT = "rows = arrow(frame);", "model = pbn.DiscreteBN(list(frame), arcs); model.fit(rows)"
 
 Evidence = dict[str, str]
 
@@ -51,16 +51,8 @@ def _with_pgmpy(case: Case, task: Any, *arguments: Any) -> Timer:
     return lambda: timer(task, _pgmpy(_saved(case)), *arguments)()
 
 
-def _arrow(rows: pd.DataFrame) -> pa.RecordBatch:
-    """PyBNesian refuses the type that pandas 3 gives to text."""
-    labels = pa.dictionary(pa.int8(), pa.string())
-    return pa.RecordBatch.from_pandas(rows, pa.schema(dict.fromkeys(rows, labels)))
-
-
-def _pybnesian_fit(network: Network, rows: pa.RecordBatch) -> Any:
-    model = pbn.DiscreteBN(list(network.names), network.arcs)
-    model.fit(rows)
-    return model
+def _pybnesian(case: Case, script: str, setup: str = "") -> tuple[str, Timer]:
+    return pybnesian(script, setup, frame=case.rows, arcs=case.network.arcs)
 
 
 def fitting(case: Case) -> Iterator[Contest]:
@@ -77,13 +69,13 @@ def fitting(case: Case) -> Iterator[Contest]:
         fresh.fit(case.rows)
 
     rivals = [
-        ("PyBNesian", timer(lambda: _pybnesian_fit(case.network, _arrow(case.rows)))),
+        _pybnesian(case, ARROW + FIT),
         ("pyAgrum", timer(pyagrum)),
         ("pgmpy", timer(pgmpy)),
     ]
     ours = timer(Network.fit, case.rows, case.network.arcs, method="ml")
     yield Contest("Fit tables to a DataFrame", case.name, ours, rivals)
-    rivals = [("PyBNesian", timer(_pybnesian_fit, case.network, _arrow(case.rows)))]
+    rivals = [_pybnesian(case, FIT, ARROW)]
     ours = timer(Network.fit, case.dataset, case.network.arcs, method="ml")
     yield Contest("Fit tables to a prepared table", case.name, ours, rivals)
 
@@ -148,13 +140,13 @@ def predictions(case: Case) -> Iterator[Contest]:
 
 
 def sampling(case: Case) -> Iterator[Contest]:
-    agrum, bnesian = _pyagrum(case), _pybnesian_fit(case.network, _arrow(case.rows))
+    agrum = _pyagrum(case)
 
     def pgmpy(model: Any) -> None:
         BayesianModelSampling(model).forward_sample(ROWS, seed=1, show_progress=False, n_jobs=1)
 
     rivals = [
-        ("PyBNesian", timer(lambda: bnesian.sample(ROWS, 1).to_pandas())),
+        _pybnesian(case, f"model.sample({ROWS}, 1).to_pandas()", ARROW + FIT),
         ("pyAgrum", timer(lambda: gum.BNDatabaseGenerator(agrum).drawSamples(ROWS))),
         ("pgmpy", _with_pgmpy(case, pgmpy)),
     ]

@@ -6,7 +6,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from features_contest import ROWS, Case, Contest, timer
+from features_contest import ROWS, Case, Contest, Timer, pybnesian, timer
+from peers import worker_python
 
 import evo_bn
 
@@ -60,9 +61,13 @@ def _rows(case: Case) -> int:
     return 5 * ROWS if case.is_large else ROWS
 
 
+def _script(peer: str, script: str, **names: object) -> tuple[str, Timer]:
+    return pybnesian(script, **names) if peer == "PyBNesian" else (peer, timer(exec, script, names))
+
+
 def reading(case: Case) -> Iterator[Contest]:
     name, table = _table(case, _rows(case))
-    rivals = [(peer, timer(exec, script, {"table": str(table)})) for peer, script in READ.items()]
+    rivals = [_script(peer, script, table=str(table)) for peer, script in READ.items()]
     yield Contest("Read a CSV file, ready for learning", name, timer(evo_bn.Dataset, table), rivals)
 
 
@@ -71,8 +76,8 @@ def report(case: Case) -> Iterator[Contest]:
     yield Contest("The HTML report", case.name, timer(evo_bn.write_report, result, case.path("report.html")))
 
 
-def _python(*arguments: object) -> None:
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+def _run(*command: object) -> None:
+    subprocess.run(list(map(str, command)), check=True, capture_output=True)
 
 
 def whole_job(case: Case) -> Iterator[Contest]:
@@ -83,12 +88,13 @@ def whole_job(case: Case) -> Iterator[Contest]:
     def ours() -> None:
         evo_bn.learn(table, algorithm="hc", score="bdeu").network.save(f"{out}/network.bif")
 
-    rivals = [(peer, timer(exec, script, {})) for peer, script in scripts.items()]
+    rivals = [_script(peer, script) for peer, script in scripts.items()]
     yield Contest("From CSV to a network file, in Python", name, timer(ours), rivals)
 
     flags = "--out", case.path("results"), "--overwrite", "--algorithm", "hc", "--score", "bdeu"
-    rivals = [(peer, timer(_python, "-c", script)) for peer, script in scripts.items()]
-    command = timer(_python, "-m", "evo_bn", "learn", table, *flags)
+    pythons = {"PyBNesian": worker_python(), "pyAgrum": sys.executable}
+    rivals = [(peer, timer(_run, pythons[peer], "-c", script)) for peer, script in scripts.items()]
+    command = timer(_run, sys.executable, "-m", "evo_bn", "learn", table, *flags)
     yield Contest("The same as a command, start-up included", name, command, rivals)
 
     (study := case.path("study.toml")).write_text(STUDY.format(network=case.source, rows=_rows(case)))

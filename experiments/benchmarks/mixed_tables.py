@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import peers
 from peers import Outcome, timed
 
 import evo_bn
@@ -70,9 +71,7 @@ def boss(frame: pd.DataFrame) -> Outcome:
 
 
 def flop(frame: pd.DataFrame) -> Outcome:
-    import flopsearch
-
-    found, seconds = timed(lambda: np.array(flopsearch.flop(frame.to_numpy(float), 2.0, restarts=20)), CLOCK)
+    found, seconds = peers.flop(frame.to_numpy(float), CLOCK)
     dag = force_dag(Pdag(to_rows((found == 1).T), to_rows((found == 2) | (found == 2).T)))
     return Outcome(Names(frame.columns).arcs(dag), (), seconds, is_dag=True)
 

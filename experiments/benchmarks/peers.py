@@ -1,6 +1,8 @@
 """Other tools' searches, on one core. Each takes a DataFrame of categoricals and times only the search."""
 
 import math
+import os
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,8 +11,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-
-from evo_bn.graph.cpdag import Cpdag
+from scipy.special import xlogy
+from worker import in_worker
 
 Clock = Callable[[], float]
 # A score in Python: from the counts [configuration, state] and the number of configurations.
@@ -40,7 +42,9 @@ class Outcome:
     seconds: float
     is_dag: bool = False
 
-    def cpdag(self, names: list[str]) -> Cpdag:
+    def cpdag(self, names: list[str]) -> Any:
+        from evo_bn.graph.cpdag import Cpdag  # The worker imports this file too.
+
         return (
             Cpdag.from_arcs(names, self.arcs) if self.is_dag else Cpdag(tuple(names), self.arcs, self.links)
         )
@@ -66,6 +70,38 @@ def timed(search: Callable[[], Any], clock: Clock) -> tuple[Any, float]:
     return search(), clock() - started
 
 
+def cpu_clock() -> float:
+    """The CPU time of this process and of those that it has waited for."""
+    spent = os.times()
+    return time.process_time() + spent.children_user + spent.children_system
+
+
+def bic(counts: np.ndarray, configurations: float) -> float:
+    totals = counts.sum(axis=1)
+    fit = xlogy(counts, counts).sum() - xlogy(totals, totals).sum()
+    return fit - np.log(totals.sum()) / 2 * configurations * (counts.shape[1] - 1)
+
+
+@in_worker
+def worker_python() -> str:
+    return sys.executable
+
+
+@in_worker
+def script_seconds(setup: str, script: str, names: dict[str, Any]) -> float:
+    """The CPU time of `script`. Both start with the variables in `names`."""
+    exec(setup, names)
+    return timed(lambda: exec(script, names), cpu_clock)[1]
+
+
+@in_worker
+def flop(numbers: np.ndarray, clock: Clock) -> tuple[np.ndarray, float]:
+    """At twice BIC's penalty. In the matrix, 1 is an arc and 2 a link."""
+    import flopsearch
+
+    return timed(lambda: np.array(flopsearch.flop(numbers, 2.0, restarts=20)), clock)
+
+
 def _codes(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({name: frame[name].cat.codes for name in frame})
 
@@ -86,6 +122,7 @@ def _local_score(frame: pd.DataFrame, of_counts: OfCounts) -> Callable[[str, Seq
     return local
 
 
+@in_worker
 def pybnesian_hc(frame: pd.DataFrame, clock: Clock = time.perf_counter, job: Job = PLAIN) -> Outcome:
     """For the plain job, its time is the unit H."""
     import pyarrow as pa
