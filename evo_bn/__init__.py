@@ -1,77 +1,56 @@
 """Learn Bayesian networks from tables of categories, ratings and numbers."""
 
-from importlib import import_module
-from typing import Any
+# Lazy, so that the command line starts without pandas or Numba.
+lazy from evo_bn.api import learn, resume, score
+lazy from evo_bn.data.dataset import Dataset
+lazy from evo_bn.data.example import example_table
+lazy from evo_bn.drawing.notebook import Cpdag
+lazy from evo_bn.errors import InputError
+lazy from evo_bn.estimators.classifier import BayesNetClassifier
+lazy from evo_bn.estimators.structure import StructureLearner
+lazy from evo_bn.graph.distance import distance
+lazy from evo_bn.network.network import Network
+lazy from evo_bn.operators.core.individual import Individual
+lazy from evo_bn.operators.core.operator import Operator
+lazy from evo_bn.operators.core.problem import Problem
+lazy from evo_bn.operators.distributions import Distribution
+lazy from evo_bn.operators.initialisers import Initialiser
+lazy from evo_bn.parallel.pool import WorkerDied
+lazy from evo_bn.parallel.workers import Workers
+lazy from evo_bn.plugins import register, toolbox
+lazy from evo_bn.report.figures import plot_convergence, plot_front, plot_graph, plot_operators
+lazy from evo_bn.report.page import write_report
+lazy from evo_bn.results.result import Result
+lazy from evo_bn.score_files import write_parent_sets
+lazy from evo_bn.scores.base import Score
+lazy from evo_bn.scores.conditional_gaussian import BICCG
+lazy from evo_bn.scores.counted.families import Family
+lazy from evo_bn.scores.dirichlet import K2, BDeu, BDs
+lazy from evo_bn.scores.emit import EMIT
+lazy from evo_bn.scores.gaussian import BICG, BGe
+lazy from evo_bn.scores.informed import BD, BDe
+lazy from evo_bn.scores.likelihood import AIC, BIC, LogLikelihood
+lazy from evo_bn.scores.mit import MIT
+lazy from evo_bn.scores.qnml import QNML
+lazy from evo_bn.search.baselines.exact import Exact
+lazy from evo_bn.search.baselines.ges import GES, RPDAG
+lazy from evo_bn.search.baselines.hill_climbing import HillClimbing, Tabu
+lazy from evo_bn.search.baselines.k2_orders import K2Orders
+lazy from evo_bn.search.baselines.pc import PC
+lazy from evo_bn.search.evolution.ep import EP
+lazy from evo_bn.search.evolution.nsga2 import NSGA2
+lazy from evo_bn.search.memetic.memetic import Memetic
+lazy from evo_bn.search.monitor import Monitor
+lazy from evo_bn.studies.studying import study
+lazy from evo_bn.studies.validating import validate
 
 __version__ = "0.2.0"
-
-# Imported on first use, so that the command line starts without pandas or Numba.
-_HOMES = {
-    "Dataset": "data.dataset",
-    "example_table": "data.example",
-    "InputError": "errors",
-    "Cpdag": "drawing.notebook",
-    "distance": "graph.distance",
-    "learn": "api",
-    "score": "api",
-    "resume": "api",
-    "study": "studies.studying",
-    "validate": "studies.validating",
-    "write_parent_sets": "score_files",
-    "toolbox": "plugins",
-    "register": "plugins",
-    "Workers": "parallel.workers",
-    "WorkerDied": "parallel.pool",
-    "Individual": "operators.core.individual",
-    "Problem": "operators.core.problem",
-    "Monitor": "search.monitor",
-    "Operator": "operators.core.operator",
-    "Initialiser": "operators.initialisers",
-    "Distribution": "operators.distributions",
-    "Score": "scores.base",
-    "Family": "scores.counted.families",
-    "EMIT": "scores.emit",
-    "MIT": "scores.mit",
-    "BDeu": "scores.dirichlet",
-    "BDs": "scores.dirichlet",
-    "K2": "scores.dirichlet",
-    "BD": "scores.informed",
-    "BDe": "scores.informed",
-    "BIC": "scores.likelihood",
-    "AIC": "scores.likelihood",
-    "LogLikelihood": "scores.likelihood",
-    "BICG": "scores.gaussian",
-    "BGe": "scores.gaussian",
-    "BICCG": "scores.conditional_gaussian",
-    "QNML": "scores.qnml",
-    "Result": "results.result",
-    "write_report": "report.page",
-    "plot_graph": "report.figures",
-    "plot_convergence": "report.figures",
-    "plot_front": "report.figures",
-    "plot_operators": "report.figures",
-    "Memetic": "search.memetic.memetic",
-    "EP": "search.evolution.ep",
-    "NSGA2": "search.evolution.nsga2",
-    "K2Orders": "search.baselines.k2_orders",
-    "HillClimbing": "search.baselines.hill_climbing",
-    "Tabu": "search.baselines.hill_climbing",
-    "GES": "search.baselines.ges",
-    "RPDAG": "search.baselines.ges",
-    "PC": "search.baselines.pc",
-    "Exact": "search.baselines.exact",
-    "BayesNetClassifier": "estimators.classifier",
-    "StructureLearner": "estimators.structure",
-    "Network": "network.network",
-}
-__all__ = sorted(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'evo_bn' has no attribute {name!r}")
-    return getattr(import_module(f"evo_bn.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__ = [  # noqa: RUF022
+    "AIC", "BD", "BDe", "BDeu", "BDs", "BGe", "BIC", "BICCG", "BICG", "BayesNetClassifier", "Cpdag",
+    "Dataset", "Distribution", "EMIT", "EP", "Exact", "Family", "GES", "HillClimbing", "Individual",
+    "Initialiser", "InputError", "K2", "K2Orders", "LogLikelihood", "MIT", "Memetic", "Monitor", "NSGA2",
+    "Network", "Operator", "PC", "Problem", "QNML", "RPDAG", "Result", "Score", "StructureLearner", "Tabu",
+    "WorkerDied", "Workers", "distance", "example_table", "learn", "plot_convergence", "plot_front",
+    "plot_graph", "plot_operators", "register", "resume", "score", "study", "toolbox", "validate",
+    "write_parent_sets", "write_report",
+]  # fmt: skip

@@ -23,6 +23,8 @@ from numba.core.registry import cpu_target
 import evo_bn
 from evo_bn.errors import InputError
 from evo_bn.kernels import jit
+lazy from evo_bn.scores.registry import SCORES
+lazy from evo_bn.search.algorithm import ALGORITHMS
 
 Signature = tuple[str, str, tuple[Any, ...]]  # a kernel's module, its name, and its arguments' types
 _BRIEF: dict[str, Any] = {"memetic": {"escapes": ["reorder"]}, "ep": {"population": 4, "generations": 2}}
@@ -31,9 +33,6 @@ _ROWS, _LOCAL_SCORES = 40, 4000
 
 def everything() -> list[dict[str, Any]]:
     """Each algorithm and each score, on categories and on numbers."""
-    from evo_bn.scores.registry import SCORES
-    from evo_bn.search.algorithm import ALGORITHMS
-
     searches: list[dict[str, Any]] = [{"algorithm": name} for name in ALGORITHMS.names()]
     searches += [{"algorithm": "hc", "score": name} for name in SCORES.names()]
     with_gaps = {"algorithm": "hc", "gaps": True, "infers": True}

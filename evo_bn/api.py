@@ -3,7 +3,9 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import networkx
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.data.read.table import Source
@@ -21,9 +23,6 @@ from evo_bn.search.monitor import Callback
 from evo_bn.search.resuming import looser_limits, same_run, with_score_of_format_1
 from evo_bn.search.settings import Run
 from evo_bn.uncertainty.bootstrap import Progress
-
-if TYPE_CHECKING:
-    import networkx
 
 ON_COMPLETED_TABLE = (
     "The missing cells were drawn by structural EM, as `learn` draws them, without regard to this graph. "

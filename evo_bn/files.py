@@ -8,6 +8,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
+lazy from filelock import FileLock, Timeout
+
 from evo_bn.errors import InputError
 
 _CLAIMED: ContextVar[Path | None] = ContextVar("claimed", default=None)
@@ -79,8 +81,6 @@ def claimed(folder: str | os.PathLike[str]) -> Iterator[None]:
 @contextmanager
 def locked(path: Path, patience: float) -> Iterator[None]:
     """Hold a lock that the system frees if the process dies. BlockingIOError after `patience` seconds."""
-    from filelock import FileLock, Timeout
-
     try:
         held = (lock := FileLock(path)).acquire(patience)
     except Timeout:

@@ -27,6 +27,7 @@ from evo_bn.search.monitor import INTERRUPTED, Monitor
 from evo_bn.search.resuming import looser_limits
 from evo_bn.search.settings import Run
 from evo_bn.uncertainty.bootstrap import Progress, bootstrap, describe
+lazy from evo_bn.uncertainty.structural_em import completed, search_with_gaps
 
 
 def heading(run: Run, preparation: dict[str, Any], data: Dataset | Source | None) -> dict[str, Any]:
@@ -115,8 +116,6 @@ def completed_table(run: Run, dataset: Dataset) -> Dataset:
     """With its missing cells drawn, as the run's search draws them."""
     if dataset.complete:
         return dataset
-    from evo_bn.uncertainty.structural_em import completed
-
     return completed(run, dataset, np.random.default_rng(run.seed))
 
 
@@ -150,8 +149,6 @@ def result_of(problem: Problem, found: Found, monitor: Monitor) -> Result:
 def _search(run: Run, dataset: Dataset, monitor: Monitor, rng: np.random.Generator) -> tuple[Problem, Found]:
     if dataset.complete:
         return search(run, dataset, monitor, rng)
-    from evo_bn.uncertainty.structural_em import search_with_gaps
-
     return search_with_gaps(run, dataset, monitor, rng)
 
 

@@ -8,8 +8,6 @@ from pathlib import Path
 import networkx as nx
 import pytest
 
-import evo_bn
-
 ROOT = Path(__file__).parents[1]
 # A part may import itself and the layers before its own.
 LAYERS = [
@@ -54,9 +52,11 @@ def names_used(source):
                 yield f"evo_bn.{node.attr}"
 
 
+HOMES = {name.rpartition(".")[2]: name for name in names_used(FILES["evo_bn"].read_text(encoding="utf-8"))}
+
+
 def module_of(name):
-    if home := evo_bn._HOMES.get(name.split(".")[1]):
-        name = name if ".".join(name.split(".")[:2]) in FILES else f"evo_bn.{home}"
+    name = HOMES.get(name.split(".")[1], name)
     while name not in FILES:
         name = name.rpartition(".")[0]
     return name
@@ -68,10 +68,11 @@ def part_of(module):
 
 @pytest.fixture(scope="module")
 def imports():
-    """An arc for every import between two files, also one within a function or for types only."""
+    """An arc for every import between two files, also a lazy one. Public names count where used."""
     return nx.DiGraph(
         (module, module_of(name))
         for module, file in FILES.items()
+        if module != "evo_bn"
         for name in names_used(file.read_text(encoding="utf-8"))
         if name.startswith("evo_bn.") and name != "evo_bn.__version__"
     )

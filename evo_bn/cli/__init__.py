@@ -1,4 +1,4 @@
-"""The command line. Commands import what they need when they run, so that --help needs only typer."""
+"""The command line. Commands import lazily, so that --help needs only typer."""
 
 import atexit
 import gc

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from evo_bn.errors import InputError
-
-if TYPE_CHECKING:
-    from evo_bn.network.network import Network
+lazy from evo_bn.network.evidence import read_evidence
+lazy from evo_bn.network.network import Network
 
 Do = Annotated[
     list[str] | None,
@@ -37,8 +36,6 @@ def evidence(texts: Sequence[str] | None, network: Network) -> dict[str, Any]:
 
 def _observation(name: str, text: str, network: Network) -> Any:
     """A text that is no single value may be LOW..HIGH, or A,B or A:0.8,B:0.1."""
-    from evo_bn.network.evidence import read_evidence
-
     with suppress(InputError):
         read_evidence(network, {name: text})
         return text

@@ -1,15 +1,16 @@
 """The command that lists what can be chosen."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from evo_bn.cli.console import aligned, say
 from evo_bn.cli.options import Plugins
 from evo_bn.errors import unknown
-
-if TYPE_CHECKING:
-    from evo_bn.registry import Registry
+lazy from evo_bn.cli.plugins import plugged_in
+lazy from evo_bn.network.formats.files import BUNDLED, FORMATS
+lazy from evo_bn.plugins import REGISTRIES
+lazy from evo_bn.registry import Registry
 
 
 def list_parts(
@@ -20,10 +21,6 @@ def list_parts(
     plugins: Plugins = None,
 ) -> None:
     """List algorithms, scores, operators, networks and formats."""
-    from evo_bn.cli.plugins import plugged_in
-    from evo_bn.network.formats.files import BUNDLED, FORMATS
-    from evo_bn.plugins import REGISTRIES
-
     registries = sorted(REGISTRIES.values(), key=lambda registry: registry.kind not in ("algorithm", "score"))
     with plugged_in(plugins):
         parts = [(registry, name) for registry in registries for name in registry.names()]

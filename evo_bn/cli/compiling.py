@@ -6,6 +6,9 @@ from typing import Annotated
 import typer
 
 from evo_bn.cli.console import note
+lazy from evo_bn.kernels.cache import writable_root
+lazy from evo_bn.parallel.compilers import compilers
+lazy from evo_bn.parallel.cores import usable_cores
 
 
 def compile_ahead(
@@ -14,10 +17,6 @@ def compile_ahead(
     ] = None,
 ) -> None:
     """Compile now, so that no first run has to: in a container's build, say."""
-    from evo_bn.kernels.cache import writable_root
-    from evo_bn.parallel.compilers import compilers
-    from evo_bn.parallel.cores import usable_cores
-
     folder = writable_root()
     note(f"Compiling into {folder}.")
     reading, writing = os.pipe()

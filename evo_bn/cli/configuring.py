@@ -13,6 +13,7 @@ from evo_bn.errors import InputError
 from evo_bn.parallel.workers import is_address
 from evo_bn.results.graph_files import read_graph
 from evo_bn.search.settings import Run
+lazy from evo_bn.studies.design import read_toml
 
 Given = dict[str, Any]
 _PARTS = ("algorithm", "score")
@@ -45,8 +46,6 @@ def _name_of(part: Any) -> Any:
 
 
 def _read_config(path: Path) -> Given:
-    from evo_bn.studies.design import read_toml
-
     settings = read_toml(path)
     if is_address(str(settings.get("backend"))):
         raise InputError(

@@ -10,6 +10,7 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from evo_bn.errors import InputError
+lazy from evo_bn.data.labels import number_in
 
 
 class Flag(NamedTuple):
@@ -60,8 +61,6 @@ def _orders(texts: list[str]) -> Any:
 
 
 def _bins(texts: list[str]) -> Any:
-    from evo_bn.data.labels import number_in
-
     if len(texts) == 1 and "=" not in texts[0]:
         return texts[0]
     bins: dict[str, Any] = {}

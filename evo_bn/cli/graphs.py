@@ -2,7 +2,8 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
+lazy from dataclasses import asdict
 
 import typer
 
@@ -10,10 +11,19 @@ from evo_bn.cli.console import note, say
 from evo_bn.cli.flags import PREPARATION, READING, SCORE, with_flags
 from evo_bn.cli.options import GRAPH_HELP, Assignments, Config, Data, Overwrite, Plugins, check_new
 from evo_bn.errors import InputError
-
-if TYPE_CHECKING:
-    from evo_bn.graph.cpdag import Cpdag
-    from evo_bn.results.graph_files import Graph
+lazy from evo_bn.api import ON_COMPLETED_TABLE, score_graph
+lazy from evo_bn.cli.configuring import gather
+lazy from evo_bn.cli.plugins import plugged_in
+lazy from evo_bn.cli.progress import compile_notice
+lazy from evo_bn.cli.summary import describe_distance
+lazy from evo_bn.data.dataset import Dataset
+lazy from evo_bn.data.labels import listed
+lazy from evo_bn.graph.cpdag import Cpdag
+lazy from evo_bn.graph.distance import distance
+lazy from evo_bn.pipeline import split_settings
+lazy from evo_bn.report.page import write_report
+lazy from evo_bn.results.graph_files import Graph, read_graph
+lazy from evo_bn.scores.registry import SCORES
 
 
 @with_flags(SCORE, *PREPARATION, *READING)
@@ -29,16 +39,6 @@ def score(
 
     A result brings its own score and preparation, which flags override.
     """
-    from evo_bn.api import ON_COMPLETED_TABLE, score_graph
-    from evo_bn.cli.configuring import gather
-    from evo_bn.cli.plugins import plugged_in
-    from evo_bn.cli.progress import compile_notice
-    from evo_bn.data.dataset import Dataset
-    from evo_bn.data.labels import listed
-    from evo_bn.pipeline import split_settings
-    from evo_bn.results.graph_files import read_graph
-    from evo_bn.scores.registry import SCORES
-
     given = read_graph(graph)
     stored = given.result.settings if given.result else {}
     brought = ("seed", *(flag.setting for flag in (SCORE, *PREPARATION)))
@@ -76,21 +76,12 @@ def compare(
     overwrite: Overwrite = False,
 ) -> None:
     """Count the edges in which two graphs' CPDAGs differ."""
-    from dataclasses import asdict
-
-    from evo_bn.cli.progress import compile_notice
-    from evo_bn.cli.summary import describe_distance
-    from evo_bn.graph.distance import distance
-    from evo_bn.results.graph_files import read_graph
-
     check_new(out, overwrite)
     ours, theirs = read_graph(learned, needs_dag=False), read_graph(reference, needs_dag=False)
     with compile_notice():
         found, truth = _classes(ours, theirs)
     difference = distance(found, truth)
     if out:
-        from evo_bn.report.page import write_report
-
         write_report(ours.result or found, out, truth, f"{learned} compared with {reference}")
         note(f"Wrote {out}.")
     if as_json:
@@ -101,8 +92,6 @@ def compare(
 
 def _classes(ours: Graph, theirs: Graph) -> list[Cpdag]:
     """An edge list takes its variables from the other graph."""
-    from evo_bn.data.labels import listed
-
     if not (nodes := ours.nodes or theirs.nodes):
         ours_named = {name for arc in ours.arcs for name in arc}
         theirs = theirs.spelt_as(list(ours_named))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -14,10 +14,19 @@ from evo_bn.cli.flags import ALL, RESOURCES, SEARCH, with_flags
 from evo_bn.cli.options import Assignments, Config, Data, Overwrite, Plugins
 from evo_bn.errors import InputError
 from evo_bn.files import claimed
-
-if TYPE_CHECKING:
-    from evo_bn.graph.cpdag import Cpdag
-    from evo_bn.results.result import Result
+lazy from evo_bn.cli.configuring import command_for, gather
+lazy from evo_bn.cli.plugins import plugged_in
+lazy from evo_bn.cli.progress import search_progress
+lazy from evo_bn.cli.summary import describe_distance, describe_result, list_edges
+lazy from evo_bn.graph.cpdag import Cpdag
+lazy from evo_bn.network.formats.files import BUNDLED
+lazy from evo_bn.parallel.pool import WorkerDied
+lazy from evo_bn.results.folder import FILES, GRAPH, REPORT, check_folder, held_files
+lazy from evo_bn.results.record import FILE_NAME as RECORD
+lazy from evo_bn.results.result import Result
+lazy from evo_bn.scores.jkl import is_score_file
+lazy from evo_bn.search.checkpoint import FILE_NAME, read_checkpoint
+lazy from evo_bn.search.monitor import INTERRUPTED
 
 _OUT = typer.Option("--out", metavar="DIR", help="The folder for the results and the report.")
 _INTERRUPTED_STATUS = 130
@@ -34,10 +43,6 @@ def learn(
     plugins: Plugins = None,
 ) -> None:
     """Learn a network from a table."""
-    from evo_bn.cli.configuring import command_for, gather
-    from evo_bn.cli.plugins import plugged_in
-    from evo_bn.scores.jkl import is_score_file
-
     data, out = data.expanduser(), out.expanduser()
     with claimed(out):
         _check_folder(out, overwrite, data)
@@ -57,18 +62,12 @@ def resume(
     plugins: Plugins = None,
 ) -> None:
     """Finish a run that was interrupted or killed."""
-    from evo_bn.cli.configuring import command_for
-    from evo_bn.cli.plugins import plugged_in
-    from evo_bn.results.folder import check_folder
-    from evo_bn.results.record import FILE_NAME
-    from evo_bn.search.checkpoint import read_checkpoint
-
     folder = folder.expanduser()
     with claimed(folder):
         if not (source := read_checkpoint(folder)["source"]) and data is None:
             raise InputError("This run did not read a file. Name its table with --data FILE.")
         data = data or Path(source)
-        holds_best_so_far = (folder / FILE_NAME).exists()
+        holds_best_so_far = (folder / RECORD).exists()
         check_folder(folder, holds_best_so_far)
         with plugged_in(plugins):
             result = _search(evo_bn.resume, folder, data=data, keep_checkpoint=True, **flagged)
@@ -89,9 +88,6 @@ def demo(
     overwrite: Overwrite = False,
 ) -> None:
     """Sample the ALARM network, learn it back, and compare."""
-    from evo_bn.cli.summary import describe_distance, describe_result
-    from evo_bn.network.formats.files import BUNDLED
-
     out = out and out.expanduser()
     with claimed(out) if out else nullcontext():
         if out:
@@ -109,9 +105,6 @@ def demo(
 
 
 def _check_folder(out: Path, overwrite: bool, data: Path | None = None) -> None:
-    from evo_bn.results.folder import FILES, check_folder
-    from evo_bn.search.checkpoint import FILE_NAME
-
     if data and data.resolve() in [out.resolve() / name for name in FILES]:
         raise InputError(f"The results would replace the table {data}. Choose another folder.")
     if not overwrite and (out / FILE_NAME).exists():
@@ -125,9 +118,6 @@ def _check_folder(out: Path, overwrite: bool, data: Path | None = None) -> None:
 def _search(
     function: Callable[..., Result], source: Any, /, callbacks: Sequence[Any] = (), **settings: Any
 ) -> Result:
-    from evo_bn.cli.progress import search_progress
-    from evo_bn.parallel.pool import WorkerDied
-
     if not isinstance(callbacks, list | tuple):
         raise InputError(f"The setting 'callbacks' is a list of names, not {callbacks!r}.")
     try:
@@ -150,9 +140,6 @@ def _holds_more(folder: Path, result: Result) -> bool:
 
 
 def _deliver(result: Result, data: Path, out: Path, overwrite: bool) -> None:
-    from evo_bn.cli.summary import describe_result, list_edges
-    from evo_bn.search.checkpoint import FILE_NAME
-
     checkpoint = out / FILE_NAME
     # The files come first: a reader such as `head` may close standard output at any time.
     try:
@@ -169,9 +156,6 @@ def _deliver(result: Result, data: Path, out: Path, overwrite: bool) -> None:
 
 
 def _invite_to_resume(result: Result, out: Path) -> None:
-    from evo_bn.search.checkpoint import FILE_NAME
-    from evo_bn.search.monitor import INTERRUPTED
-
     if result.unfinished and (out / FILE_NAME).is_file():
         note(f"To go on from here: evo-bn resume {out}")
     if result.stop_reason == INTERRUPTED:
@@ -179,8 +163,6 @@ def _invite_to_resume(result: Result, out: Path) -> None:
 
 
 def _write(result: Result, out: Path, overwrite: bool, title: str, reference: Cpdag | None = None) -> None:
-    from evo_bn.results.folder import GRAPH, REPORT, held_files
-
     if not overwrite and (held := held_files(out)):
         taken, out = out, next(path for n in count(2) if not (path := Path(f"{out.resolve()}-{n}")).exists())
         note(f"During this run, something else wrote {', '.join(held)} to {taken}.")

@@ -2,9 +2,10 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy import pandas as pd
 
 import evo_bn
 from evo_bn.cli.assignments import Do, assignments
@@ -12,9 +13,7 @@ from evo_bn.cli.console import note
 from evo_bn.cli.flags import READING, with_flags
 from evo_bn.cli.options import Data, NetworkSource, OutFile, Overwrite, check_new
 from evo_bn.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from evo_bn.data.writing import csv_blocks, write_table
 
 
 def sample(
@@ -80,8 +79,6 @@ def convert(
 
 
 def _deliver(table: pd.DataFrame, out: Path | None) -> None:
-    from evo_bn.data.writing import csv_blocks, write_table
-
     if out is None:
         sys.stdout.buffer.writelines(csv_blocks(table))
         sys.stdout.flush()

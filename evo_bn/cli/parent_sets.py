@@ -8,6 +8,10 @@ import typer
 from evo_bn.cli.console import note
 from evo_bn.cli.flags import PREPARATION, READING, SCORE, with_flags
 from evo_bn.cli.options import Assignments, Config, Data, Overwrite, Plugins, check_new
+lazy from evo_bn.cli.configuring import gather
+lazy from evo_bn.cli.plugins import plugged_in
+lazy from evo_bn.cli.progress import compile_notice
+lazy from evo_bn.score_files import write_parent_sets
 
 
 @with_flags(SCORE, *PREPARATION, *READING)
@@ -22,11 +26,6 @@ def parent_sets(
     plugins: Plugins = None,
 ) -> None:
     """Write a table's local scores, for GOBNILP or for learn."""
-    from evo_bn.cli.configuring import gather
-    from evo_bn.cli.plugins import plugged_in
-    from evo_bn.cli.progress import compile_notice
-    from evo_bn.score_files import write_parent_sets
-
     check_new(out, overwrite)
     with plugged_in(plugins), compile_notice():
         settings = gather({}, config, flagged, assignments) | {"max_parents": max_parents}

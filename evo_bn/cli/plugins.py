@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+lazy import cloudpickle
+
 from evo_bn.errors import InputError
 
 
@@ -52,8 +54,6 @@ def _send_by_value(files: dict[str, Path], folders: list[str]) -> None:
     """No worker could import a plug-in by our name for it, nor one on another machine its neighbours."""
     if not files:
         return
-    import cloudpickle
-
     for name, module in list(sys.modules.items()):
         file: str = getattr(module, "__dict__", {}).get("__file__", "")
         beside = (

@@ -6,6 +6,9 @@ from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 from typing import Any
 
+lazy from rich.console import Console
+lazy from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
 from evo_bn.cli.console import note
 from evo_bn.kernels.compiling import COMPILING, NOTICE
 
@@ -47,9 +50,6 @@ def search_progress() -> Iterator[tuple[list[Callable[[Mapping[str, Any]], None]
         with compile_notice():
             yield [], by_tenths("bootstrap runs")
         return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
     columns = SpinnerColumn(finished_text="✓"), TimeElapsedColumn(), TextColumn("{task.description}")
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as display:
         task = display.add_task("Reading the table and starting the search", total=1)

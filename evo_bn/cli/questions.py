@@ -1,19 +1,17 @@
 """The commands that ask a network or a result a question."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy import pandas as pd
 
 import evo_bn
 from evo_bn.cli.assignments import Do, assignments, evidence
 from evo_bn.cli.console import aligned, note, say
 from evo_bn.cli.options import NetworkSource
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from evo_bn.network.network import Network
+lazy from evo_bn.network.network import Network
+lazy from evo_bn.network.rows import in_units
 
 _GIVEN_HELP = (
     "An observation: a value, a range LOW..HIGH, any of A,B, or a likelihood A:0.8,B:0.1. Repeatable."
@@ -38,8 +36,6 @@ def query(
 
 
 def _remark(network: Network, name: str, answer: pd.Series) -> None:
-    from evo_bn.network.rows import in_units
-
     facts, rule = answer.attrs, network.recipe.rules[network.index(name)]
     if "mean" in facts and rule.reads == "dates":
         note(f"Mean {in_units(rule, facts['mean'])}.")

@@ -4,15 +4,23 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy from rich.console import Console
+lazy from rich.progress import MofNCompleteColumn, Progress
 
 from evo_bn.cli.console import aligned, note, say
 from evo_bn.cli.options import Plugins
-
-if TYPE_CHECKING:
-    from evo_bn.studies.studying import StudyResult
+lazy from evo_bn.cli.plugins import plugged_in
+lazy from evo_bn.cli.progress import by_tenths, compile_notice
+lazy from evo_bn.parallel.cores import default_jobs
+lazy from evo_bn.parallel.pool import WorkerDied
+lazy from evo_bn.studies import studying
+lazy from evo_bn.studies.columns import MEASURES
+lazy from evo_bn.studies.output.tables import overall_means
+lazy from evo_bn.studies.output.wording import shown
+lazy from evo_bn.studies.studying import StudyResult
 
 _SHOWN = ("gap", "hamming", "kl", "log_likelihood", "accuracy", "rmse", "local_scores", "seconds")
 
@@ -32,12 +40,6 @@ def study(
     plugins: Plugins = None,
 ) -> None:
     """Run a grid of searches, and compare them."""
-    from evo_bn.cli.plugins import plugged_in
-    from evo_bn.cli.progress import compile_notice
-    from evo_bn.parallel.cores import default_jobs
-    from evo_bn.parallel.pool import WorkerDied
-    from evo_bn.studies import studying
-
     try:
         with plugged_in(plugins), compile_notice(), _progress() as show:
             result = studying.study(
@@ -61,10 +63,6 @@ def study(
 
 
 def _means(result: StudyResult) -> Iterator[str]:
-    from evo_bn.studies.columns import MEASURES
-    from evo_bn.studies.output.tables import overall_means
-    from evo_bn.studies.output.wording import shown
-
     for group, rows in overall_means(result.summary).groupby("group", sort=False):
         wanted = rows["measure"].isin(_SHOWN) | ~rows["measure"].isin(MEASURES)
         table = rows[wanted].pivot_table("mean", "arm", "measure", sort=False)
@@ -75,14 +73,9 @@ def _means(result: StudyResult) -> Iterator[str]:
 @contextmanager
 def _progress() -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal, and elsewhere a line for each tenth of the cells."""
-    from evo_bn.cli.progress import by_tenths
-
     if not sys.stderr.isatty():
         yield by_tenths("cells")
         return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as display:
         task = display.add_task("Cells", total=None)

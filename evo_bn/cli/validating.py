@@ -9,6 +9,11 @@ from evo_bn.cli.console import note, say
 from evo_bn.cli.flags import ALL, with_flags
 from evo_bn.cli.options import GRAPH_HELP, Assignments, Config, Data, OutFile, Overwrite, Plugins, check_new
 from evo_bn.errors import InputError
+lazy from evo_bn.cli.configuring import gather
+lazy from evo_bn.cli.plugins import plugged_in
+lazy from evo_bn.cli.progress import by_tenths, compile_notice
+lazy from evo_bn.data.writing import write_table
+lazy from evo_bn.studies.validating import is_a_models_own
 
 
 @with_flags(*(flag for flag in ALL if not flag.setting.startswith(("bootstrap", "checkpoint"))))
@@ -29,12 +34,6 @@ def validate(
     plugins: Plugins = None,
 ) -> None:
     """Tell how well networks predict new rows: the default, your settings, and fixed graphs."""
-    from evo_bn.cli.configuring import gather
-    from evo_bn.cli.plugins import plugged_in
-    from evo_bn.cli.progress import by_tenths, compile_notice
-    from evo_bn.data.writing import write_table
-    from evo_bn.studies.validating import is_a_models_own
-
     if further and not against:
         raise InputError(f"Give one table, and graphs after --against: --against {further[0]}")
     check_new(out, overwrite)

@@ -1,12 +1,11 @@
 """Numbers and ratings on the scale of a standard normal, so that units, logs and outliers don't matter."""
 
 import numpy as np
+lazy from scipy.special import ndtri
 
 
 def normal_scores(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """Φ⁻¹((rank − ½)/N), with average ranks for ties. A weight counts as so many rows, and NaN stays."""
-    from scipy.special import ndtri
-
     values = np.asarray(values, np.float64)
     known = ~np.isnan(values)
     _, positions = np.unique(values[known], return_inverse=True)

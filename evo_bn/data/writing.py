@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pyarrow.parquet
 
 from evo_bn.data.escaping import escape
 from evo_bn.data.labels import as_label
@@ -66,8 +67,6 @@ def _cells(values: pd.Index, ending: str = "", empty: str = "") -> Text:
 
 
 def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
-    import pyarrow.parquet
-
     arrays = [_arrow_column(cells) for _, cells in frame.items()]
     pyarrow.parquet.write_table(pa.table(arrays, names=[str(as_label(name)) for name in frame.columns]), path)
 

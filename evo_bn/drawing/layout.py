@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+lazy from pygraphviz import AGraph
+
 Point = complex  # x + yj, which makes the geometry short
 Pair = tuple[int, int]
 
@@ -96,8 +98,6 @@ def _ask_graphviz(
     sizes: Sequence[Point], layers: dict[int, int], arrows: dict[Pair, str], tiers: Mapping[int, int]
 ) -> tuple[Point, dict[int, Point], dict[Pair, Route]]:
     """The far corner, the centres, and the routes by their ends. Graphviz never sees a user's text."""
-    from pygraphviz import AGraph
-
     inches = {node: sizes[node] / _POINTS_PER_INCH for node in layers}
     lines = [
         _header(sum(sizes) / len(sizes), list(layers.values()), len(arrows), bool(tiers)),

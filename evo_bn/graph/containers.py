@@ -1,23 +1,19 @@
 """Arcs and tiers, between plain lists and the containers that users keep them in."""
 
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy import networkx
 
 from evo_bn.errors import InputError
 from evo_bn.graph.encoding import Arc
-
-if TYPE_CHECKING:
-    import networkx
 
 _HEADINGS = (("from", "to"), ("source", "target"), ("parent", "child"), ("cause", "effect"))
 
 
 def as_digraph(nodes: Iterable[Hashable], arcs: Iterable[Arc]) -> networkx.DiGraph:
-    import networkx  # slow to import, and `learn` has no need of it
-
     graph = networkx.DiGraph()
     graph.add_nodes_from(nodes)
     graph.add_edges_from(arcs)

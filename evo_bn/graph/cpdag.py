@@ -2,17 +2,15 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
+lazy import networkx
 
 from evo_bn.graph.dag import encode_dag
 from evo_bn.graph.encoding import Arc, Names
 from evo_bn.graph.pdag import Pdag, class_of
 from evo_bn.kernels.bits import to_flags, to_rows
-
-if TYPE_CHECKING:
-    import networkx
 
 
 @dataclass(frozen=True)

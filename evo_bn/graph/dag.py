@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+lazy import networkx
 
 from evo_bn.errors import InputError
 from evo_bn.graph.encoding import Arc, Names, show_arcs
@@ -95,8 +96,6 @@ def encode_dag(names: Names, arcs: Iterable[Arc], what: str = "The arcs") -> Arr
     """Parent sets from named arcs, which must not form a cycle."""
     parents = names.rows(arcs)
     if parents.any() and not sort_topologically(parents, np.arange(len(parents))):
-        import networkx
-
         cycle = networkx.find_cycle(networkx.DiGraph(list(names.arcs(parents))))
         raise InputError(f"{what} form a cycle: {show_arcs(cycle)}.")
     return parents

@@ -30,7 +30,7 @@ from evo_bn.files import atomic, locked
 from evo_bn.kernels.compiling import COMPILING
 
 _PACKAGE = Path(__file__).parents[1]
-_IMPORT = re.compile(r"^(?:from|import) (evo_bn[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
+_IMPORT = re.compile(r"^(?:lazy )?(?:from|import) (evo_bn[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 _SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
 _CHECKSUM_BYTES = 32
 _LONGEST_WAIT = 120  # seconds, for a process that compiles the same kernel

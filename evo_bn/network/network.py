@@ -4,10 +4,11 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+lazy import networkx as nx
 
 from evo_bn.data.dataset import MISSING, Dataset, as_index
 from evo_bn.errors import InputError
@@ -26,9 +27,6 @@ from evo_bn.network.labels import Labels
 from evo_bn.network.model import Model
 from evo_bn.network.rows import Rows, encode_rows, in_units
 from evo_bn.network.sampling import sample_rows
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 
 class Network(Model):
@@ -73,8 +71,6 @@ class Network(Model):
 
     @property
     def dag(self) -> nx.DiGraph:
-        import networkx as nx
-
         dag = nx.empty_graph(self.names, nx.DiGraph)
         dag.add_edges_from(self.arcs)
         return dag

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
+
+lazy import networkx
 
 from evo_bn.drawing.picture import Annotated
 from evo_bn.graph.cpdag import Cpdag
@@ -12,9 +14,6 @@ from evo_bn.report.edges import information, signs
 from evo_bn.results.findings import annotated
 from evo_bn.results.folder import storable_network
 from evo_bn.results.result import Result
-
-if TYPE_CHECKING:
-    import networkx
 
 type Shown = "Result | Network | Cpdag | networkx.DiGraph"
 

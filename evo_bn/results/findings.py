@@ -3,9 +3,10 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
+lazy import networkx
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.drawing.notebook import svg_of
@@ -17,9 +18,6 @@ from evo_bn.graph.encoding import Arc
 from evo_bn.network.causal.moments import Moments
 from evo_bn.network.network import Network
 from evo_bn.versions import installed_versions
-
-if TYPE_CHECKING:
-    import networkx
 
 _STOP_REASONS = {
     "finished": "it ran to its end",

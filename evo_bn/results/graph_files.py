@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from evo_bn.data.escaping import unescape
 from evo_bn.data.labels import identity, listed
@@ -15,9 +15,7 @@ from evo_bn.graph.encoding import Arc
 from evo_bn.network.formats.files import say_if_it_hides_a_bundled_network
 from evo_bn.network.network import Network
 from evo_bn.results.result import Result
-
-if TYPE_CHECKING:
-    from evo_bn.data.read.column import Column
+lazy from evo_bn.data.read.column import Column
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".parquet"}
 _NO_EDGES = (b"from,to", b"from,to,kind")

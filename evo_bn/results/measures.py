@@ -4,18 +4,16 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
+lazy import networkx
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
 from evo_bn.registry import Registry
 from evo_bn.results.result import Result
 from evo_bn.settings import Settings
-
-if TYPE_CHECKING:
-    import networkx
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from evo_bn.scores.counted.state import IN_PYTHON, NOTHING, Formula, Inflation
 from evo_bn.scores.engine.prior import Prior, log_odds
 from evo_bn.scores.engine.source import ScoreSource
 from evo_bn.settings import Settings
+lazy from evo_bn.scores.intervened import Intervened
 
 Probability = Annotated[float, Field(gt=0, lt=1)]
 Finite = Annotated[float, Field(allow_inf_nan=False)]
@@ -48,8 +49,6 @@ class Score(Settings):
         """This score's local scores on a complete table."""
         if dataset.intervened is None or dataset.intervened.max() < 0:
             return self.source_for(dataset)
-        from evo_bn.scores.intervened import Intervened
-
         return Intervened(dataset, self.source_for)
 
     def evidence(self, dataset: Dataset) -> Dataset:

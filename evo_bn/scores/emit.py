@@ -5,6 +5,7 @@ from functools import partial
 from typing import Self
 
 import numpy as np
+lazy from scipy.special import chdtri
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.kernels.jit import Array
@@ -18,6 +19,7 @@ from evo_bn.scores.engine.scorer import Scorer
 from evo_bn.scores.engine.source import ScoreSource
 from evo_bn.scores.numeric.values import total_weight
 from evo_bn.scores.repeats import without_stray_repeats
+lazy from evo_bn.scores.numeric.mixed import MixedTable
 
 AtLevel = Callable[[float], ScoreSource]
 # The chance of any edge in a table of noise. It falls with more rows, in which real edges stand out.
@@ -59,8 +61,6 @@ class EMIT(Score):
         effects, prior = design_effects(dataset), self.structure_prior(dataset.names)
         if set(dataset.kinds.values()) == {"categorical"}:
             return self._of_counts(dataset, effects, prior)
-        from evo_bn.scores.numeric.mixed import MixedTable
-
         table, equivalent = MixedTable(dataset, effects), self.is_equivalent()
         limit = partial(threshold, share=self._share)
         if not len(chosen := table.categorical):
@@ -97,8 +97,6 @@ def threshold(level: float, freedom: Array, share: float = 1.0, spared: float = 
 
     A share of the rows keeps that share of what G² has beyond them.
     """
-    from scipy.special import chdtri
-
     quantile = share * chdtri(freedom, level) + (1 - share) * freedom
     return np.where(freedom > 0, quantile + np.maximum(freedom - spared, 0) / 3, 0.0)
 

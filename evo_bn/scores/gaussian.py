@@ -5,6 +5,7 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
+lazy from scipy.special import gammaln
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
@@ -75,8 +76,6 @@ class BGe(_Gaussian):
     extra_rows: Annotated[float, Field(gt=1, le=1e12)] = 2.0  # for the covariance, beyond one per variable
 
     def set_terms(self, covariance: Array, rows: float) -> tuple[Array, Array, Array]:
-        from scipy.special import gammaln
-
         size = np.arange(len(covariance) + 1)
         imagined, spread = (
             self.extra_rows + size,

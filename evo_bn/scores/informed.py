@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BeforeValidator, PlainSerializer
+lazy from scipy.special import gammaln
 
 from evo_bn.errors import InputError
 from evo_bn.network.labels import Labels
@@ -20,8 +21,6 @@ _LEAST_IMAGINED = 1e-100
 
 
 def marginal_likelihood(counts: np.ndarray, imagined: np.ndarray) -> float:
-    from scipy.special import gammaln
-
     cells = gammaln(imagined + counts) - gammaln(imagined)
     rows = gammaln(imagined.sum(axis=1) + counts.sum(axis=1)) - gammaln(imagined.sum(axis=1))
     return float(cells.sum() - rows.sum())

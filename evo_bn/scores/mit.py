@@ -1,12 +1,12 @@
 """Mutual information tests: each parent must pass a chi-square test of independence."""
 
+lazy from scipy.special import chdtri
+
 from evo_bn.scores.base import Probability, Score
 from evo_bn.scores.counted.state import FAMILY_TESTS, INFORMATION
 
 
 def _quantile(freedom: float, tail: float) -> float:
-    from scipy.special import chdtri
-
     return float(chdtri(freedom, tail)) if freedom > 0 else 0.0
 
 

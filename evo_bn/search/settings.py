@@ -26,6 +26,7 @@ from evo_bn.search.algorithm import AnyAlgorithm
 from evo_bn.search.lagged_start import lagged_start
 from evo_bn.search.monitor import Monitor
 from evo_bn.settings import Settings
+lazy from evo_bn.search.baselines.pc import PC
 
 Name = str | int | float | bool
 Arcs = Annotated[tuple[tuple[Name, Name], ...], BeforeValidator(as_arcs)]
@@ -91,11 +92,9 @@ class Run(Settings):
         rules = dataset.recipe.rules
         constraints = self.constraints(Names(dataset.names), against_time(rules))
         problem = self.problem_on(self.score.on(dataset), constraints, dataset)
-        if self.start is None and any(rule.lag for rule in rules):
-            from evo_bn.search.baselines.pc import PC
-
-            if not isinstance(self.algorithm, PC):  # which takes no start
-                return replace(problem, start=lagged_start(problem, rules))
+        # PC takes no start.
+        if self.start is None and any(rule.lag for rule in rules) and not isinstance(self.algorithm, PC):
+            return replace(problem, start=lagged_start(problem, rules))
         return problem
 
     def problem_on(

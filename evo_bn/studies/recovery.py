@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence, Set
 from functools import cache
 
 import numpy as np
+lazy from gadjid import parent_aid
 
 from evo_bn.graph.cpdag import Cpdag
 from evo_bn.graph.distance import distance
@@ -37,8 +38,6 @@ def intervention_distance(nodes: Sequence[Hashable], learned: Sequence[Arc], tru
     # gadjid's threads do not survive a fork, after which a call would wait for ever.
     if len(nodes) < 2 or _first_process() != os.getpid():
         return {}
-    from gadjid import parent_aid
-
     names = Names(nodes)
     classes = (Cpdag.from_arcs(nodes, arcs) for arcs in (true, learned))
     matrices = ((names.flags(own.arcs) + 2 * names.flags(own.links)).astype(np.int8) for own in classes)

@@ -14,7 +14,7 @@ from evo_bn.kernels.cache import source_key
 ROOT = Path(__file__).parents[2]
 FILES = {
     "evo_bn/far.py": "STEP = 1\n",
-    "evo_bn/passing/__init__.py": "from evo_bn.far import STEP\n",
+    "evo_bn/passing/__init__.py": "lazy from evo_bn.far import STEP\n",
     "evo_bn/unrelated.py": "STEP = 1\n",
     "operators/stepping.py": (
         "from evo_bn.kernels.jit import helper\nfrom evo_bn.passing import (\n    STEP,\n)\n"

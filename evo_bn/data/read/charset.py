@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+lazy from chardet import detect
+
 from evo_bn.errors import InputError
 
 # A few words cannot tell Windows-1252 from the other Latin code pages.
@@ -9,8 +11,6 @@ WESTERN = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 
 def encoding_of(content: bytes, among: Sequence[str] = WESTERN) -> str:
-    from chardet import detect
-
     return detect(content, max_bytes=len(content), include_encodings=among)["encoding"] or "utf-8"
 
 

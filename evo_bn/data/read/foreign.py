@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+lazy import arff
+lazy import pyreadstat
+lazy import rdata
 
 from evo_bn.data.labels import MANY, as_label, listed, tidy_number
 from evo_bn.data.read.frames import from_frames
@@ -42,8 +45,6 @@ def read_foreign(path: Path, name: str | None, encoding: str | None) -> Table:
 
 
 def _arff(path: Path, encoding: str | None) -> pd.DataFrame:
-    import arff
-
     # The library knows no dates, but we read them from text.
     text = re.sub(
         r"""(?im)^(@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*""",
@@ -57,8 +58,6 @@ def _arff(path: Path, encoding: str | None) -> pd.DataFrame:
 
 
 def _r(path: Path, name: str | None, encoding: str | None) -> pd.DataFrame:
-    import rdata
-
     found = rdata.read_rda(path, default_encoding=encoding or "utf-8")
     objects = found if isinstance(found, dict) else {path.stem: found}
     frames = {str(key): value for key, value in objects.items() if isinstance(value, pd.DataFrame)}
@@ -73,8 +72,6 @@ def _r(path: Path, name: str | None, encoding: str | None) -> pd.DataFrame:
 
 def _labelled(path: Path, encoding: str | None) -> Table:
     """The library leaves the cells with a declared missing code empty."""
-    import pyreadstat
-
     form = _READSTAT[path.suffix.lower()]
     options: dict[str, Any] = {"dates_as_pandas_datetime": True} | (
         {"encoding": encoding} if encoding else {}

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
+lazy from pyarrow.parquet import ParquetFile
 
 from evo_bn.data.labels import as_label
 from evo_bn.data.limits import check_width
@@ -30,8 +31,6 @@ def from_frames(frames: Iterable[pd.DataFrame]) -> Table:
 
 def parquet_frames(path: Path) -> Iterator[pd.DataFrame]:
     """A few columns at a time, so that the table is never held twice."""
-    from pyarrow.parquet import ParquetFile
-
     with ParquetFile(path) as file:
         index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", ())
         names = [name for name in dict.fromkeys(file.schema_arrow.names) if name not in index]

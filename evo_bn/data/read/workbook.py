@@ -2,9 +2,9 @@
 
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
+lazy from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from evo_bn.data.labels import as_label, listed
 from evo_bn.data.limits import check_width
@@ -14,16 +14,11 @@ from evo_bn.data.read.settings import Reading
 from evo_bn.data.read.table import Table
 from evo_bn.errors import InputError, unknown
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
-
 _WITH_MERGES = (".xlsx", ".xlsm", ".xls")  # Calamine cannot tell the merged cells of other formats.
 
 
 def read_sheet(path: Path, settings: Reading) -> Table:
     """The cells are text, so that they are judged like those of a CSV file."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
     merges = path.suffix.lower() in _WITH_MERGES
     try:
         with CalamineWorkbook.from_path(path) as workbook:

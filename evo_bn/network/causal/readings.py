@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import networkx as nx
 
 from evo_bn.errors import InputError
 from evo_bn.graph.constraints import unconstrained
@@ -30,8 +31,6 @@ def readings(
     cpdag: Cpdag, arcs: tuple[Arc, ...], tiers: np.ndarray, cause: int, outcome: int
 ) -> list[Reading]:
     """`arcs` are those of one member, and `tiers` has a number or NaN for each variable."""
-    import networkx as nx  # slow to import, and `learn` has no other need of it
-
     found: dict[object, Reading] = {}
     for assumed, dag in _members(cpdag, arcs, cause):
         after, before = nx.descendants(dag, cause), nx.ancestors(dag, outcome)
@@ -55,8 +54,6 @@ def readings(
 
 def _members(cpdag: Cpdag, arcs: tuple[Arc, ...], cause: int) -> Iterator[tuple[tuple[Arc, ...], Any]]:
     """A DAG, by positions, for each way in which the class lets the cause's links point."""
-    import networkx as nx
-
     names, size = Names(cpdag.nodes), len(cpdag.nodes)
     positions = Names(range(size))
     name, whole_class = names.names[cause], class_of(names.rows(arcs))

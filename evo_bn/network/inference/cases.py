@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from evo_bn.network.model import Model
 
@@ -52,9 +54,6 @@ def throughout(network: Model, evidence: Evidence) -> Cases:
 
 def _islands(network: Model, evidence: Evidence, targets: Sequence[int]) -> np.ndarray:
     """[variable, row]: the number of its family's island; -1 if nothing is known of it or its descendants."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     hidden = np.isnan(evidence.values)
     informative = ~hidden
     informative[[*targets, *evidence.likelihoods]] = True

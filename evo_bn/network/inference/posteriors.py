@@ -9,6 +9,7 @@ from evo_bn.errors import InputError
 from evo_bn.network.inference.elimination import Factor, log_product, log_sum
 from evo_bn.network.inference.planning import Plan, plan
 from evo_bn.network.model import Model
+lazy from evo_bn.network.inference.islands import NO_TARGET, log_joints
 
 # One plan for all rows must allow for every gap in any of them. Beyond this cost, a plan per row is quicker.
 _SHARED_PLAN_CELLS = 100_000
@@ -109,8 +110,6 @@ def _same_gaps(hidden: np.ndarray) -> bool:
 
 
 def _by_islands(network: Model, codes: np.ndarray, informative: np.ndarray, target: int | None) -> np.ndarray:
-    from evo_bn.network.inference.islands import NO_TARGET, log_joints  # imports Numba
-
     return log_joints(network.flat, codes, informative, NO_TARGET if target is None else target)
 
 

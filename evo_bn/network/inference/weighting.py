@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
+lazy from scipy.stats.qmc import Sobol
 
 from evo_bn.network.inference.cases import Cases, Evidence
 from evo_bn.network.model import Model
@@ -73,8 +74,6 @@ def _deviates(dimensions: int, wanted: int) -> np.ndarray:
     """[point, dimension], in mirrored pairs and with exactly the identity as covariance."""
     if not dimensions:
         return np.zeros((1, 0))
-    from scipy.stats.qmc import Sobol
-
     half = ndtri(
         Sobol(dimensions, seed=0).random_base2(max(wanted, _FEWEST_POINTS, 8 * dimensions).bit_length() - 2)
     )

@@ -5,6 +5,7 @@ curve only if that is most of what joins it, or if the table as a whole is curve
 """
 
 import numpy as np
+lazy from scipy.special import chdtri
 
 from evo_bn.data.ranks import normal_scores
 from evo_bn.kernels.jit import Array
@@ -24,8 +25,6 @@ def curved_pairs(straight: Array, contrasts: Array, owners: Array, shares: Array
 
     Both are [term, row], and `owners` gives the variable of each of their terms.
     """
-    from scipy.special import chdtri
-
     curves, ordered = curves_of(straight, shares), owners[: len(straight)]
     line, bend = _gains(np.concatenate([straight, contrasts]) * shares, straight, curves, owners, rows)
     needed = chdtri(2 * np.maximum(np.bincount(owners), 1), _FALSE_CURVES / line.size)[:, None]

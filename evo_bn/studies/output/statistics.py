@@ -4,6 +4,7 @@ import itertools
 import math
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 LEVEL = 0.05
 _EXACT_UP_TO = 100  # pairs
@@ -11,8 +12,6 @@ _EXACT_UP_TO = 100  # pairs
 
 def half_width(deviation: np.ndarray, count: np.ndarray) -> np.ndarray:
     """Of the 95% Student interval for a mean; NaN for a single value."""
-    from scipy.special import stdtrit
-
     return stdtrit(count - 1, 0.975) * deviation / np.sqrt(np.maximum(count, 1))
 
 
