@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import llvmlite
+import llvmlite.binding as llvm
 import numba
 import numpy as np
 from numba.core import event
@@ -29,10 +30,12 @@ from evo_bn.errors import InputError
 from evo_bn.files import atomic, locked
 from evo_bn.kernels.compiling import COMPILING
 
-_PACKAGE = Path(__file__).parents[1]
-_IMPORT = re.compile(r"^(?:lazy )?(?:from|import) (evo_bn[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
+_THIS_FILE = Path(__file__)
+_PACKAGE = _THIS_FILE.parents[1]
+# A pattern that starts with a line break is found far sooner than one with ^.
+_IMPORT = re.compile(r"\n(?:lazy )?(?:from|import) (evo_bn[\w.]*)(?: import (\([^)]*\)|.*))?")
 _SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
-_CHECKSUM_BYTES = 32
+_FORMAT, _CHECKSUM_BYTES = 2, 32
 _LONGEST_WAIT = 120  # seconds, for a process that compiles the same kernel
 
 
@@ -62,12 +65,12 @@ class KernelCache(NullCache):
         # Numba's own cache would now import the whole compiler. Only code that allocates needs a part of it.
         if b"NRT_" in body:
             rtsys.initialize(target_context)
-        return CompileResult._rebuild(target_context, *pickle.loads(body))
+        return _rebuilt(target_context, *pickle.loads(body))
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with self._unfinished.pop(), suppress(InputError):
             if not data.library.has_dynamic_globals:  # which would be addresses in this process
-                body = dumps(data._reduce())
+                body = dumps((_symbols(data.library), *data._reduce()))
                 with atomic(self._path(sig, data.target_context)) as temporary:
                     temporary.write_bytes(hashlib.sha256(body).digest() + body)
 
@@ -75,10 +78,26 @@ class KernelCache(NullCache):
         self._unfinished.pop().close()
 
     def _path(self, arguments: Any, context: Any) -> Path:
-        versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
+        versions = _FORMAT, sys.implementation.cache_tag, *(own.__version__ for own in (numba, llvmlite, np))
         processor = context.codegen().magic_tuple()  # its kind, model and features
         settings = [str(getattr(numba.config, name)) for name in _SETTINGS]
         return self._folder / f"{self._name}-{_digest([*map(str, arguments), versions, processor, settings])}"
+
+
+def _symbols(library: Any) -> list[str]:
+    """Those that it defines. Numba would find them in the bitcode."""
+    module = library._get_module_for_linking()
+    return [own.name for own in (*module.functions, *module.global_variables) if not own.is_declaration]
+
+
+def _rebuilt(context: Any, symbols: list[str], library: Any, *rest: Any) -> Any:
+    """Parsing the bitcode would take most of the time, and only a caller that is being compiled needs it."""
+    name, kind, (machine_code, bitcode) = library
+    context.codegen()._engine._defined_symbols.update(symbols)
+    blank = llvm.parse_assembly("").as_bitcode()
+    result = CompileResult._rebuild(context, (name, kind, (machine_code, blank)), *rest)
+    result.library._get_module_for_linking = cache(lambda: llvm.parse_bitcode(bitcode))
+    return result
 
 
 class _Failures(event.Listener):
@@ -117,20 +136,23 @@ def _take_turn(path: Path, work: ExitStack, patience: float) -> bool:
 @cache
 def source_key(file: Path) -> str:
     """A digest of the file, and of all of this package's files that its imports can reach."""
-    reached, waiting = set(), [file]
+    reached, waiting = {}, [file]
     while waiting:
-        if (next_file := waiting.pop()) not in reached and next_file != Path(__file__):
-            reached.add(next_file)
-            waiting += _imported_by(next_file)
-    return _digest(sorted(_digest(_source(path)) for path in reached))
+        if (next_file := waiting.pop()) not in reached and next_file != _THIS_FILE:
+            reached[next_file], imported = _read(next_file)
+            waiting += imported
+    return _digest(sorted(reached.values()))
 
 
 @cache
-def _imported_by(file: Path) -> list[Path]:
-    modules = []
-    for module, members in _IMPORT.findall(_source(file)):
-        modules += [module, *(f"{module}.{member}" for member in re.findall(r"\w+", members))]
-    return [path for module in modules if (path := _file_of(module))]
+def _read(file: Path) -> tuple[bytes, list[Path]]:
+    """A digest of the file, and the files that it imports."""
+    source, modules = "\n" + file.read_text(encoding="utf-8"), []
+    for module, members in _IMPORT.findall(source):
+        modules.append(module)
+        if (path := _file_of(module)) and path.stem == "__init__":
+            modules += [f"{module}.{member}" for member in re.findall(r"\w+", members)]
+    return hashlib.sha256(source.encode()).digest(), [path for own in modules if (path := _file_of(own))]
 
 
 @cache
@@ -139,11 +161,6 @@ def _file_of(module: str) -> Path | None:
     beside = parts[:1] == ["operators"] and not (_PACKAGE / "operators").is_dir()  # as in a checkout
     stem = (_PACKAGE.parent if beside else _PACKAGE).joinpath(*parts)
     return next(filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))), None)
-
-
-@cache
-def _source(file: Path) -> str:
-    return file.read_text(encoding="utf-8")
 
 
 def writable_root() -> Path:

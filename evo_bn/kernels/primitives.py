@@ -8,7 +8,7 @@ import numpy as np
 from llvmlite import ir
 from numba import typeof, types
 from numba.core import cgutils
-from numba.np.arrayobj import populate_array
+lazy from numba.np.arrayobj import populate_array
 
 from evo_bn.kernels.jit import BOUNDS_CHECKED, Array, compile_as, kernel
 

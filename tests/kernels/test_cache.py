@@ -56,6 +56,17 @@ def test_an_edit_behind_a_helper_and_a_re_export_compiles_again(python, tmp_path
     assert python(RUN) == "6 compiled"
 
 
+@compiles
+def test_a_new_kernel_can_call_one_from_the_cache(python, tmp_path):
+    python(RUN)
+    (tmp_path / "evo_bn/outer.py").write_text(
+        "from evo_bn.kernels.jit import kernel\nfrom evo_bn.near import go\n"
+        "@kernel\ndef twice(x):\n    return go(go(x))\n"
+    )
+    run = "from evo_bn.outer import *; print(twice(1), len(go.stats.cache_hits), len(twice.stats.cache_hits))"
+    assert [python(run), python(run)] == ["3 1 0", "3 0 1"]
+
+
 def test_the_key_follows_operators_as_a_wheel_installs_them(python, tmp_path):
     (tmp_path / "evo_bn/operators.py").unlink()
     shutil.move(tmp_path / "operators", tmp_path / "evo_bn")
