@@ -67,29 +67,36 @@ def logit(design: np.ndarray, weights: np.ndarray, codes: np.ndarray, states: in
     ridge = np.full((design.shape[1], states - 1), _DISORDER_RIDGE if ordinal else _LOGIT_RIDGE)
     ridge[:, 0] = _LOGIT_RIDGE * (6 / (states**3 - states) if ordinal else 1)
     ridge[0] = _INTERCEPT_RIDGE
-    # Along these axes the Hessian is nearly diagonal, with about these sizes.
-    sizes, axes = np.linalg.eigh((design.T * weights) @ design / states)
-    sizes = np.abs(sizes)[:, None] + (axes**2).T @ ridge
+    totals = np.bincount(codes, weights, states) + 0.5
+    shares = totals / totals.sum()
+    # Along these axes of the columns and of the states, the Hessian is nearly diagonal.
+    spreads, axes = np.linalg.eigh((design.T * weights) @ design)
+    variances, turns = np.linalg.eigh(basis.T @ (np.diag(shares) - np.outer(shares, shares)) @ basis)
+    sizes = np.abs(np.outer(spreads, variances)) + (axes**2).T @ ridge @ turns**2
     chosen = codes, np.arange(len(codes))
 
     def loss_and_chances(effects: np.ndarray) -> tuple[float, np.ndarray]:
         chances = softmax((basis @ effects.T @ design.T).T).T  # [state, row], which is faster to sum
-        return np.sum(ridge * effects**2) / 2 - weights @ np.log(chances[chosen] + 1e-300), chances
+        return np.vdot(ridge, effects**2) / 2 - weights @ np.log(chances[chosen] + 1e-300), chances
 
     def hessian_times(direction: np.ndarray) -> np.ndarray:
         changes = chances * (basis @ direction.T @ design.T)
         return ridge * direction + ((changes - chances * changes.sum(axis=0)) * weights @ design).T @ basis
 
+    def roughly_over(own: np.ndarray) -> np.ndarray:
+        return axes @ (axes.T @ own @ turns / sizes) @ turns.T
+
     effects = np.zeros(ridge.shape)
+    effects[0] = np.log(shares) @ basis
     loss, chances = loss_and_chances(effects)
     for _ in range(_MOST_ROUNDS):  # of Newton's method
         slopes = -chances * weights
         slopes[chosen] += weights
         descent = (slopes @ design).T @ basis - ridge * effects
-        step = _conjugate_gradients(hessian_times, lambda own: axes @ (axes.T @ own / sizes), descent)
-        while (gain := np.sum(step * descent)) > _LEAST_GAIN and (tried := loss_and_chances(effects + step))[
-            0
-        ] > loss:
+        step = _conjugate_gradients(hessian_times, roughly_over, descent)
+        while (gain := np.vdot(step, descent)) > _LEAST_GAIN:
+            if not (tried := loss_and_chances(effects + step))[0] > loss:
+                break
             step /= 2
         if gain <= _LEAST_GAIN:
             break
@@ -100,13 +107,13 @@ def logit(design: np.ndarray, weights: np.ndarray, codes: np.ndarray, states: in
 def _conjugate_gradients(times: Linear, roughly_over: Linear, right: np.ndarray) -> np.ndarray:
     """About the x for which times(x) = right. SciPy's solvers take longer to import than a fit takes."""
     solution, direction = np.zeros(right.shape), roughly_over(right)
-    size = first = np.sum(right * direction)
+    size = first = np.vdot(right, direction)
     for _ in range(_MOST_ROUNDS):
         if size <= first / 100:
             break
         product = times(direction)
-        length = size / np.sum(direction * product)
+        length = size / np.vdot(direction, product)
         solution, right = solution + length * direction, right - length * product
-        before, size = size, np.sum(right * (eased := roughly_over(right)))
+        before, size = size, np.vdot(right, eased := roughly_over(right))
         direction = eased + size / before * direction
     return solution

@@ -44,7 +44,8 @@ class Variables(NamedTuple):
 
     def design(self, terms: Sequence[Term], values: Values, rows: int) -> np.ndarray:
         """[row, column]"""
-        return np.hstack([np.broadcast_to(own, (rows, own.shape[-1])) for own in self.columns(terms, values)])
+        columns = [np.broadcast_to(own, (rows, own.shape[-1])).T for own in self.columns(terms, values)]
+        return np.concatenate(columns, out=np.empty((sum(map(len, columns)), rows))).T
 
     def _piece(self, parent: int, form: Form, values: Values) -> np.ndarray:
         if form in OF_STATES:
