@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 # A part may import itself and the layers before its own.
 LAYERS = [
     "__init__ errors",
-    "files settings versions",
+    "files settings special versions",
     "kernels",
     "registry counting parallel",
     "data graph",

@@ -57,7 +57,7 @@ def _root(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    gc.set_threshold(100_000)  # Imports make many objects and little garbage; Python's default is 700.
+    gc.set_threshold(500_000)  # Imports make nearly this many objects, and little garbage.
     atexit.register(gc.freeze)  # Spares the exit a slow last collection of garbage.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can spell every name.

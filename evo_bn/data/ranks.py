@@ -1,7 +1,8 @@
 """Numbers and ratings on the scale of a standard normal, so that units, logs and outliers don't matter."""
 
 import numpy as np
-lazy from scipy.special import ndtri
+
+from evo_bn.special import ndtri
 
 
 def normal_scores(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from evo_bn.data.labels import number_in
 from evo_bn.errors import InputError
 from evo_bn.network.model import Model
 from evo_bn.network.regression.terms import Values
+from evo_bn.special import ndtri
 
 SAMPLED_ROWS = 500
 _GRID = ndtri(np.linspace(0.02, 0.98, 25))

@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 import numpy as np
-from scipy.special import rel_entr
 
 from evo_bn.network.inference.elimination import TooLarge
 from evo_bn.network.inference.posteriors import ancestry, posterior
 from evo_bn.network.model import Model
 from evo_bn.network.sampling import sample_rows
+from evo_bn.special import rel_entr
 
 _ROWS = 100_000
 _SLICES = 32  # of a number: finer than its bins, which lose too much

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.special import ndtr
 
 from evo_bn.errors import InputError
 from evo_bn.network.fitting import cell_numbers
 from evo_bn.network.model import Model
 from evo_bn.network.regression.terms import Values
+from evo_bn.special import ndtr
 
 MAX_SAMPLE_CELLS = 2**30  # 2 GB of codes
 _BLOCK = 2**14  # rows drawn at a time, so that the working arrays stay in the processor's cache

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri
 
 from evo_bn.network.network import Network
+from evo_bn.special import ndtri
 
 _MOST_ROWS, _MOST_CELLS = 250, 300_000  # of one table of probabilities, and of all together
 _MOST_DERIVED_CELLS = 5_000  # of a table over bins, which takes time to work out

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-lazy from scipy.special import chdtri
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.kernels.jit import Array
@@ -19,6 +18,7 @@ from evo_bn.scores.engine.scorer import Scorer
 from evo_bn.scores.engine.source import ScoreSource
 from evo_bn.scores.numeric.values import total_weight
 from evo_bn.scores.repeats import without_stray_repeats
+from evo_bn.special import chdtri
 lazy from evo_bn.scores.numeric.mixed import MixedTable
 
 AtLevel = Callable[[float], ScoreSource]
@@ -97,8 +97,9 @@ def threshold(level: float, freedom: Array, share: float = 1.0, spared: float = 
 
     A share of the rows keeps that share of what G² has beyond them.
     """
-    quantile = share * chdtri(freedom, level) + (1 - share) * freedom
-    return np.where(freedom > 0, quantile + np.maximum(freedom - spared, 0) / 3, 0.0)
+    # Without NumPy's functions, which are slow on the single numbers that kernels ask about.
+    quantile = share * chdtri(freedom + (freedom == 0), level) + (1 - share) * freedom
+    return (freedom > 0) * (quantile + (freedom > spared) * (freedom - spared) / 3)
 
 
 def _cost(level: float, share: float, spared: float, freedom: float, rows: float, variables: int) -> float:

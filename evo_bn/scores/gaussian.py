@@ -5,7 +5,6 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
-lazy from scipy.special import gammaln
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
@@ -17,6 +16,7 @@ from evo_bn.scores.numeric.cell_sums import as_blocks
 from evo_bn.scores.numeric.formula import NONE, Roles, Worth
 from evo_bn.scores.numeric.source import Moments, NumericSource, cross_products, grid_for
 from evo_bn.scores.numeric.values import centre_of, filled_values, is_number, total_weight
+from evo_bn.special import gammaln
 
 Positive = Annotated[float, Field(gt=0, le=1e12)]
 _RIDGE = 1e-12

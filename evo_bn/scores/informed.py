@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BeforeValidator, PlainSerializer
-lazy from scipy.special import gammaln
 
 from evo_bn.errors import InputError
 from evo_bn.network.labels import Labels
@@ -15,6 +14,7 @@ from evo_bn.scores.base import Score
 from evo_bn.scores.counted.families import Family
 from evo_bn.scores.counted.state import CELL_PRIOR, IN_PYTHON
 from evo_bn.scores.dirichlet import SampleSize
+from evo_bn.special import gammaln
 
 # A row that the prior rules out costs much, but not everything.
 _LEAST_IMAGINED = 1e-100

@@ -1,9 +1,8 @@
 """Mutual information tests: each parent must pass a chi-square test of independence."""
 
-lazy from scipy.special import chdtri
-
 from evo_bn.scores.base import Probability, Score
 from evo_bn.scores.counted.state import FAMILY_TESTS, INFORMATION
+from evo_bn.special import chdtri
 
 
 def _quantile(freedom: float, tail: float) -> float:

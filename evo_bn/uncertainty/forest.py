@@ -1,12 +1,12 @@
 """A first network for a table with gaps, from the rows in which each pair is observed (Chow & Liu 1968)."""
 
 import numpy as np
-from scipy.special import xlogy
 
 from evo_bn.data.dataset import MISSING, Dataset
 from evo_bn.data.ranks import normal_scores
 from evo_bn.kernels.jit import Array
 from evo_bn.scores.emit import threshold
+from evo_bn.special import xlogy
 
 _MOST_STATES = 12  # The rarer ones are lumped.
 _LEVEL = 1e-3

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from evo_bn.network.causal.moments import Moments, bend, line
 from evo_bn.network.model import Model
@@ -17,6 +16,7 @@ from evo_bn.network.regression.choosing import chosen_terms, offered_terms
 from evo_bn.network.regression.solving import Solution, least_squares
 from evo_bn.network.regression.terms import Term
 from evo_bn.network.sampling import sample_rows
+from evo_bn.special import stdtrit
 
 _ROWS = 50_000
 _RIDGE = 1e-10  # per row

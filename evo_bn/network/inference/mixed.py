@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp, ndtri
+lazy from scipy.special import logsumexp
 
 from evo_bn.errors import InputError
 from evo_bn.network.inference.cases import Evidence, around, throughout
 from evo_bn.network.inference.weighting import Points, weighted_points
 from evo_bn.network.model import Model
+from evo_bn.special import ndtri
 
 ROW_POINTS = 512
 QUERY_POINTS = 2**16

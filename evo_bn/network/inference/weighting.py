@@ -10,13 +10,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 lazy from scipy.stats.qmc import Sobol
 
 from evo_bn.network.inference.cases import Cases, Evidence
 from evo_bn.network.model import Model
 from evo_bn.network.regression.nodes import confined
 from evo_bn.network.sampling import draw
+from evo_bn.special import ndtri
 
 _BATCH_CELLS = 2**21
 _FEWEST_POINTS = 32  # for each enumerated configuration, if anything is left to draw

@@ -5,12 +5,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
 from evo_bn.network.checks import table_shapes
 from evo_bn.network.regression.nodes import Normal, Regression, confined
 from evo_bn.network.regression.terms import Variables
 from evo_bn.network.shrinking import shrunk_toward
+from evo_bn.special import ndtri
 
 _MOST_POINTS = 64  # in each configuration of the parents' bins
 _BLOCK = 2**16

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate, combinations, pairwise
 
 import numpy as np
-from scipy.special import chdtri
 
 from evo_bn.errors import InputError
 from evo_bn.network.regression.solving import Solution
 from evo_bn.network.regression.terms import Form, Piece, Term, Values, Variables
+from evo_bn.special import chdtri
 
 MAX_COLUMNS = 2048
 LEVEL = 1e-3  # the chance that a regression gets a term that it does not need

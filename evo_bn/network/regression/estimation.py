@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import chdtri, ndtr
 
 from evo_bn.data.dataset import Dataset
 from evo_bn.network.regression.choosing import LEVEL, Solve, chosen_terms, offered_terms
@@ -11,6 +10,7 @@ from evo_bn.network.regression.nodes import Normal, Regression
 from evo_bn.network.regression.scale import Scale, fit_scale
 from evo_bn.network.regression.solving import Solution, least_squares, logit
 from evo_bn.network.regression.terms import Term, Variables
+from evo_bn.special import chdtri, ndtr
 
 _MOST_CELLS = 2**25  # in a regression's rows and columns; beyond it, a sample of the rows is used
 _MOST_STRAYS = 5  # rows that a straight scale may expect below 0 where there are none

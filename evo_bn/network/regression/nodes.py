@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 from pydantic import NonNegativeInt, PositiveFloat
-from scipy.special import log_ndtr, ndtr, ndtri_exp
 
 from evo_bn.network.regression.scale import Scale, Stored
 from evo_bn.network.regression.terms import OF_STATES, Term, Values, Variables
+from evo_bn.special import log_ndtr, ndtr, ndtri_exp
 
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 
@@ -120,8 +120,11 @@ class Normal:
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
+    odds = logits.swapaxes(0, -1).astype(float, order="C")  # NumPy is slow along a short last axis.
+    odds -= odds.max(axis=0)
+    np.exp(odds, out=odds)
+    odds /= odds.sum(axis=0)
+    return odds.swapaxes(0, -1)
 
 
 def log_density(deviates: np.ndarray) -> np.ndarray:

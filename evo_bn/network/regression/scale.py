@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, model_validator
-from scipy.special import ndtr, ndtri
+
+from evo_bn.special import ndtr, ndtri
 
 _ATOM_SHARE = 0.1  # A value this common has a probability of its own, as zero often has.
 _ATOM_ROWS = 5

@@ -5,11 +5,11 @@ curve only if that is most of what joins it, or if the table as a whole is curve
 """
 
 import numpy as np
-lazy from scipy.special import chdtri
 
 from evo_bn.data.ranks import normal_scores
 from evo_bn.kernels.jit import Array
 from evo_bn.scores.numeric.splines import curves_of, standard
+from evo_bn.special import chdtri
 
 _FALSE_CURVES = 0.01  # expected in a straight table
 _CHECKED = 4  # curves into each child

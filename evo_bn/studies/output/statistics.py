@@ -4,7 +4,8 @@ import itertools
 import math
 
 import numpy as np
-lazy from scipy.special import stdtrit
+
+from evo_bn.special import stdtrit
 
 LEVEL = 0.05
 _EXACT_UP_TO = 100  # pairs
