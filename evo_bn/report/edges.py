@@ -64,7 +64,7 @@ def _in_regression(network: Network, child: int, values: dict[int, np.ndarray]) 
         if child in network.scales:
             yield math.log2(1 + own.var() / regression.noise**2) / 2
         else:
-            vague = sum(softmax(known + np.roll(own, n, axis=0)) for n in range(_SHUFFLES)) / _SHUFFLES
+            vague = np.mean([softmax(known + np.roll(own, n, axis=0)) for n in range(_SHUFFLES)], axis=0)
             yield (_entropy(vague) - _entropy(softmax(predictor))) / _REGRESSED_ROWS
 
 
