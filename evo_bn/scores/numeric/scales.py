@@ -24,20 +24,22 @@ def raw_is_straighter(scales: Array, shares: Array, rows: float) -> Array:
     variables = scales.shape[1]
     pairs = _close_pairs(scales[RANKED], shares, rows)
     misfit = rows * _misfit(scales, pairs, shares)
-    ends = [[np.flatnonzero(end == x) for end in pairs.T] for x in range(variables)]
+    # For each variable, its partners and the misfits [own scale][the partner's].
+    links: list[list[tuple[int, Array]]] = [[] for _ in range(variables)]
+    for (x, y), forth, back in zip(pairs.tolist(), misfit.tolist(), misfit.mT.tolist(), strict=True):
+        links[x].append((y, forth))
+        links[y].append((x, back))
     # A few extreme rows would decide every test, and a sum needs its parts in the same units.
     tame = np.square(np.square(scales[RAW])) @ shares - 3 < _MOST_KURTOSIS * math.sqrt(rows)
     free = np.isin(np.arange(variables), pairs[tame[pairs].all(axis=1)])
 
     def settled(start: int) -> Array:
         """Each variable takes its better scale in turn."""
-        chosen = start * free
-        for x in np.tile(np.flatnonzero(free), _PASSES):
-            first, second = ends[x]
-            own = misfit[first, :, chosen[pairs[first, 1]]].sum(axis=0)
-            own += misfit[second, chosen[pairs[second, 0]]].sum(axis=0)
-            chosen[x] = 1 - start if own[1 - start] + _MARGIN < own[start] else start
-        return chosen
+        chosen = (start * free).tolist()
+        for x in np.flatnonzero(free).tolist() * _PASSES:
+            gain = sum(own[start][chosen[y]] - own[1 - start][chosen[y]] for y, own in links[x])
+            chosen[x] = 1 - start if gain > _MARGIN else start
+        return np.array(chosen)
 
     def total(chosen: Array) -> float:
         return misfit[np.arange(len(pairs)), *chosen[pairs.T]].sum()

@@ -16,19 +16,26 @@ def mean(values: Array, weights: Array | None) -> Array:
 def standard(values: Array, weights: Array | None) -> Array:
     """As float32. A constant becomes 0."""
     centred = values - values[..., :1]  # A mean under float32 weights is too coarse for numbers far from 0.
+    varies = centred.any(axis=-1, keepdims=True)
     centred = centred - mean(centred, weights)
-    size = np.maximum(centred.max(axis=-1, keepdims=True), -centred.min(axis=-1, keepdims=True))
-    varies = values.max(axis=-1, keepdims=True) > values.min(axis=-1, keepdims=True)
+    size = np.abs(centred).max(axis=-1, keepdims=True)
     centred /= np.where(varies, size, np.inf)  # Squares might overflow.
     spread = np.sqrt(mean(centred * centred, weights))
     centred /= np.where(spread > 0, spread, np.inf)
     return centred.astype(np.float32, copy=False)
 
 
+def _quantiles(values: Array) -> tuple[Array, Array, Array]:
+    """Those at the knots, and the extremes. `np.quantile` takes several times as long as a sort."""
+    rising, places = np.sort(values), _KNOTS.astype(float) * (values.shape[-1] - 1)
+    below, above = rising[..., places.astype(int)], rising[..., np.ceil(places).astype(int)]
+    knots = below + (above - below) * (places % 1)
+    return np.moveaxis(knots, -1, 0)[..., None], rising[..., :1].copy(), rising[..., -1:].copy()
+
+
 def curves_of(straight: Array, weights: Array | None) -> Array:
     """The two further terms of a natural spline [term, ..., row], uncorrelated with all before them."""
-    knots = np.quantile(straight, _KNOTS, axis=-1, keepdims=True)
-    low, high = straight.min(axis=-1, keepdims=True), straight.max(axis=-1, keepdims=True)
+    knots, low, high = _quantiles(straight)
     even = low + (high - low + 1e-3) * _KNOTS.reshape(-1, *[1] * straight.ndim)
     knots = np.where((np.diff(knots, axis=0) < 1e-4).any(axis=0), even, knots).astype(np.float32)  # for ties
     cubes = np.maximum(straight - knots, 0)

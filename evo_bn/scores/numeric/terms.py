@@ -65,12 +65,13 @@ def _contrasts(dataset: Dataset, ordered: list[int], sample: Array, shares: Arra
     """Each state against the rarer ones, so that contrasts are uncorrelated; and the owner of each."""
     owners, contrasts = [], [np.empty((0, len(sample)), np.float32)]
     for variable in sorted({*range(len(dataset.names))} - {*ordered}):
-        codes, left = dataset.codes[variable, sample], np.ones(len(sample), bool)
+        codes = dataset.codes[variable, sample]
         totals = np.bincount(codes, shares)
-        for state in np.argsort(-totals, kind="stable")[: min(np.count_nonzero(totals) - 1, _MOST_STATES)]:
-            contrasts.append(
-                standard(left * ((codes == state) - totals[state] / (shares @ left)), shares)[None]
-            )
-            left &= codes != state
-            owners.append(variable)
+        order = np.argsort(-totals, kind="stable")
+        steps = np.arange(min(np.count_nonzero(totals) - 1, _MOST_STATES))[:, None]
+        own, rarer = totals[order][steps], totals[order][::-1].cumsum()[::-1][steps + 1]
+        ranks = order.argsort()
+        by_state = ((ranks == steps) * rarer - (ranks > steps) * own) / np.sqrt(own * rarer * (own + rarer))
+        contrasts.append(by_state.astype(np.float32).take(codes, axis=1))
+        owners += [variable] * len(steps)
     return owners, np.concatenate(contrasts)
