@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from baselines import FOLDER
+from mixed_tables import simulate
 from peers import cpu_clock, script_seconds, timed
 
 from evo_bn import Dataset, Network
@@ -77,6 +78,31 @@ class Case:
 
 def timer(task: Callable[..., object], *arguments: object, **settings: object) -> Timer:
     return lambda: timed(lambda: task(*arguments, **settings), cpu_clock)[1]
+
+
+class Simulated(Case):
+    """A random table, named like `linear-20` or `mixed-60` after its kind and columns."""
+
+    @cached_property
+    def _table(self) -> tuple[pd.DataFrame, list]:
+        kind, columns = self.name.split("-")
+        return simulate.random_table(kind, ROWS, np.random.default_rng(1), int(columns))
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        frame = self._table[0].add_prefix("x")
+        return frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), "category"))
+
+    @cached_property
+    def network(self) -> Network:
+        """Without the arcs from numbers to categories, which no peer allows."""
+        names, is_number = self.rows.columns, (self.rows.dtypes != "category").tolist()
+        arcs = [(names[x], names[y]) for x, y in self._table[1] if is_number[y] or not is_number[x]]
+        return Network.fit(self.rows, arcs)
+
+
+def case_of(name: str, folder: Path, is_large: bool) -> Case:
+    return (Simulated if "-" in name else Case)(name, folder, is_large)
 
 
 def pybnesian(script: str, setup: str = "", **names: object) -> tuple[str, Timer]:

@@ -13,7 +13,7 @@ from pyagrum.bnmixture import BNMBootstrapLearner
 
 from evo_bn import PC, BDe, Dataset, Result, learn
 
-ALGORITHMS = ("memetic", "ep", "hc", "tabu", "ges", "rpdag", "pc", "exact")
+ALGORITHMS = ("memetic", "ep", "hc", "tabu", "ges", "rpdag", "pc", "exact", "k2ga")
 SCORES = ("emit", "mit", "bdeu", "bds", "k2", "bd", "bde", "bic", "aic", "qnml", "loglik")
 TIME_LIMIT = 2.0  # for `bde`, which runs in Python. A limit for all would make `memetic` use it up.
 REPLICATES = 3

@@ -106,6 +106,24 @@ def queries(case: Case) -> Iterator[Contest]:
     ours = timer(lambda: [case.network.query(*query) for query in asked])
     yield Contest(f"{QUERIES} exact queries, {FINDINGS} findings each", case.name, ours, rivals)
 
+    def pyagrum_setting() -> None:
+        """Each query cuts the arcs in a copy of the network."""
+        for target, evidence in asked:
+            cut, setting = gum.BayesNet(model), next(iter(evidence))
+            for parent in cut.parents(setting):
+                cut.eraseArc(parent, cut.idFromName(setting))
+            cut.cpt(setting).fillWith(1).normalize()
+            gum.getPosterior(cut, target=target, evs={setting: evidence[setting]})
+
+    settings = [(target, dict([next(iter(evidence.items()))])) for target, evidence in asked]
+    ours = timer(lambda: [case.network.query(target, do=setting) for target, setting in settings])
+    yield Contest(f"{QUERIES} queries with `do`", case.name, ours, [("pyAgrum", timer(pyagrum_setting))])
+
+
+def likelihood(case: Case) -> Iterator[Contest]:
+    rivals = [_pybnesian(case, "model.logl(arrow(frame))", ARROW + FIT)]
+    yield Contest("Log-likelihoods", case.name, timer(case.network.log_likelihood, case.rows), rivals)
+
 
 def _scaled(run: Timer, rows: int) -> Timer:
     return lambda: run() * ROWS / rows

@@ -4,10 +4,15 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from features_contest import ROWS, Case, Contest, Timer, pybnesian, timer
+import pandas as pd
+import pyarrow.parquet
+import pyreadstat
+from features_contest import ROWS, Case, Contest, Simulated, Timer, pybnesian, timer
 from peers import worker_python
+from scipy.io.arff import loadarff
 
 import evo_bn
 
@@ -17,17 +22,17 @@ READ = {
 import pyarrow.csv as csv, pybnesian as pbn
 rows = csv.read_csv(table, convert_options=csv.ConvertOptions(auto_dict_encode=True))
 (rows,) = rows.combine_chunks().to_batches()
-score = pbn.BDe(rows)
+score, kind = (pbn.BIC(rows), pbn.GaussianNetwork) if numbers else (pbn.BDe(rows), pbn.DiscreteBN)
 """,
     "pyAgrum": """
 import pyagrum as gum
 learner = gum.BNLearner(table)
 """,
 }
-# How they go on, by hill climbing with BDeu, to a fitted network in the folder `out`.
+# How they go on, by hill climbing with BDeu or the Gaussian BIC, to a fitted network in the folder `out`.
 LEARN = {
     "PyBNesian": """
-model = pbn.GreedyHillClimbing().estimate(pbn.ArcOperatorSet(), score, pbn.DiscreteBN(rows.column_names))
+model = pbn.GreedyHillClimbing().estimate(pbn.ArcOperatorSet(), score, kind(rows.column_names))
 model.fit(rows)
 model.save(f"{out}/network", include_cpd=True)
 """,
@@ -40,13 +45,11 @@ gum.saveBN(learner.learnBN(), f"{out}/network.bif")
 }
 STUDY = """
 [[data]]
-network = '{network}'
-rows = {rows}
-kl = false
+{data}
 
 [[arms]]
 algorithm = "hc"
-score = "bdeu"
+score = "{score}"
 """
 
 
@@ -65,10 +68,41 @@ def _script(peer: str, script: str, **names: object) -> tuple[str, Timer]:
     return pybnesian(script, **names) if peer == "PyBNesian" else (peer, timer(exec, script, names))
 
 
+def _able(case: Case) -> list[str]:
+    """pyAgrum's learner takes no numbers."""
+    return ["PyBNesian"] if isinstance(case, Simulated) else list(READ)
+
+
 def reading(case: Case) -> Iterator[Contest]:
-    name, table = _table(case, _rows(case))
-    rivals = [_script(peer, script, table=str(table)) for peer, script in READ.items()]
-    yield Contest("Read a CSV file, ready for learning", name, timer(evo_bn.Dataset, table), rivals)
+    (name, table), numbers = _table(case, _rows(case)), isinstance(case, Simulated)
+    rivals = [_script(peer, READ[peer], table=str(table), numbers=numbers) for peer in _able(case)]
+    feature = f"Read a CSV file{' of numbers' * numbers}, ready for learning"
+    yield Contest(feature, name, timer(evo_bn.Dataset, table), rivals)
+
+
+def _write_arff(rows: pd.DataFrame, path: Path) -> None:
+    head = "".join(f"@attribute {name} {{{','.join(rows[name].cat.categories)}}}\n" for name in rows)
+    path.write_text(f"@relation rows\n{head}@data\n{rows.to_csv(index=False, header=False)}")
+
+
+def other_formats(case: Case) -> Iterator[Contest]:
+    """No peer reads these itself. The rival is the library that its user would call first."""
+    text = case.rows.astype(str)
+    for kind, ending, write, library, read in [
+        ("Parquet", "parquet", case.rows.to_parquet, "Arrow", pyarrow.parquet.read_table),
+        (
+            "Excel",
+            "xlsx",
+            partial(text.to_excel, index=False),
+            "pandas",
+            partial(pd.read_excel, engine="calamine"),
+        ),
+        ("Stata", "dta", partial(case.rows.to_stata, write_index=False), "pandas", pd.read_stata),
+        ("SPSS", "sav", partial(pyreadstat.write_sav, text), "pandas", pd.read_spss),
+        ("ARFF", "arff", partial(_write_arff, case.rows), "SciPy", loadarff),
+    ]:
+        write(path := case.path(f"table.{ending}"))
+        yield Contest(f"Read {kind}", case.name, timer(evo_bn.Dataset, path), [(library, timer(read, path))])
 
 
 def report(case: Case) -> Iterator[Contest]:
@@ -83,21 +117,27 @@ def _run(*command: object) -> None:
 def whole_job(case: Case) -> Iterator[Contest]:
     """The command also writes the report, and the study draws its rows and measures its result."""
     (name, table), out = _table(case, _rows(case)), tempfile.mkdtemp(dir=case.folder)
-    scripts = {peer: f"table, out = {str(table)!r}, {out!r}{READ[peer]}{LEARN[peer]}" for peer in READ}
+    numbers = isinstance(case, Simulated)
+    start = f"table, out, numbers = {str(table)!r}, {out!r}, {numbers}"
+    scripts = {peer: start + READ[peer] + LEARN[peer] for peer in _able(case)}
+    score, ending = ("bic_g", "json") if numbers else ("bdeu", "bif")
 
     def ours() -> None:
-        evo_bn.learn(table, algorithm="hc", score="bdeu").network.save(f"{out}/network.bif")
+        evo_bn.learn(table, algorithm="hc", score=score).network.save(f"{out}/network.{ending}")
 
     rivals = [_script(peer, script) for peer, script in scripts.items()]
-    yield Contest("From CSV to a network file, in Python", name, timer(ours), rivals)
+    yield Contest(
+        f"From CSV{' of numbers' * numbers} to a network file, in Python", name, timer(ours), rivals
+    )
 
-    flags = "--out", case.path("results"), "--overwrite", "--algorithm", "hc", "--score", "bdeu"
+    flags = "--out", case.path("results"), "--overwrite", "--algorithm", "hc", "--score", score
     pythons = {"PyBNesian": worker_python(), "pyAgrum": sys.executable}
     rivals = [(peer, timer(_run, pythons[peer], "-c", script)) for peer, script in scripts.items()]
     command = timer(_run, sys.executable, "-m", "evo_bn", "learn", table, *flags)
     yield Contest("The same as a command, start-up included", name, command, rivals)
 
-    (study := case.path("study.toml")).write_text(STUDY.format(network=case.source, rows=_rows(case)))
+    data = f"table = '{table}'" if numbers else f"network = '{case.source}'\nrows = {_rows(case)}\nkl = false"
+    (study := case.path("study.toml")).write_text(STUDY.format(data=data, score=score))
     yield Contest(
         "The same as a study", name, timer(lambda: evo_bn.study(study, tempfile.mkdtemp(dir=case.folder)))
     )
