@@ -100,8 +100,10 @@ def encode_column(
     codes = column.spread(np.where(unseen, np.int16(rule.pool_state), per_value), rule.empty_state)
     if isinstance(column, Measurements):
         adjacent = np.ascontiguousarray(column.numbers)
-        bins = sum((adjacent > cut for cut in rule.cuts), np.zeros_like(codes))
-        codes = np.where(column.positions, codes, bins)
+        bins = np.zeros(len(codes), np.min_scalar_type(len(rule.cuts)))
+        for cut in rule.cuts:
+            bins += (adjacent > cut).view(np.uint8)
+        codes = np.where(column.positions, codes, bins.astype(np.int16))
     numbers = np.empty(0)
     if rule.kind == "numeric":
         sizes = rule.numbers(column, day_first)

@@ -17,14 +17,15 @@ _LONG_INTEGER = "-?[1-9][0-9]{4,14}"  # Shorter ones repeat so much that they ta
 
 
 class Collector:
-    """Its first `verbatim` cells keep their text, as do all that are no plain numbers."""
+    """The cells of the `head` keep their text, as do all that are no plain numbers."""
 
-    def __init__(self, stand_in: str, verbatim: int) -> None:
-        self._stand_in, self._verbatim = stand_in, verbatim
+    def __init__(self, stand_in: str, head: Sequence[str]) -> None:
+        self._stand_in, self._verbatim = stand_in, len(head)
         self._numbers = bytearray()  # Unlike an array, it grows in place.
         self._rows_with_text: list[np.ndarray] = []
         self._texts = [pa.array([stand_in], pa.large_string())]
-        self._words = pa.array([""], pa.large_string())  # the last block's cells that were no numbers
+        first = pa.array(["", *head], pa.large_string())
+        self._words = first.filter(~matches(first, _PATTERNS[stand_in]))  # the latest cells of no number
 
     @classmethod
     def of(cls, head: Sequence[str]) -> Collector | None:
@@ -33,9 +34,9 @@ class Collector:
             return None
         text = pa.array(distinct, pa.large_string())
         if matches(text, _LONG_INTEGER).sum() > MANY and not matches(text, "0[0-9]+|.*[0-9][.,].*").any():
-            return cls(WHOLE, len(head))
+            return cls(WHOLE, head)
         if matches(text, _PATTERNS[FRACTION]).sum() > MANY and possible_decimal_marks(text) == ".":
-            return cls(FRACTION, len(head))
+            return cls(FRACTION, head)
         return None
 
     def add(self, cells: Text) -> None:

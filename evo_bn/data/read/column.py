@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from evo_bn.data.escaping import unescape
 from evo_bn.data.labels import MANY, Label, as_label, number_in, tidy_number
 from evo_bn.data.read.numbers import parse_amounts, parse_numbers
-from evo_bn.data.read.text import Text, as_mask, contains
+from evo_bn.data.read.text import Text, are_among, contains
 
 MISSING = -1
 _ROWS_IN_CACHE = 1 << 15
@@ -185,10 +185,10 @@ class Column:
     def among(self, markers: tuple[str, ...]) -> np.ndarray:
         """Which values are one of the markers; the marker -99 also finds -99.0."""
         if markers not in self._marked:
-            text, numbers = parsed_markers(markers)
+            numbers = numeric_markers(markers)
             found = np.isin(self.amounts, numbers) if numbers else np.zeros(len(self.values), bool)
             if markers and self.holds_text:
-                found |= as_mask(pc.is_in(self.text, options=text))
+                found |= are_among(self.text, markers)
             self._marked[markers] = found
         return self._marked[markers]
 
@@ -254,9 +254,8 @@ def narrowed(positions: np.ndarray, values: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=16)
-def parsed_markers(markers: tuple[str, ...]) -> tuple[pc.SetLookupOptions, list[Label]]:
-    numbers = [number for marker in markers if (number := number_in(marker)) is not None]
-    return pc.SetLookupOptions(pa.array(markers, pa.large_string())), numbers
+def numeric_markers(markers: tuple[str, ...]) -> list[Label]:
+    return [number for marker in markers if (number := number_in(marker)) is not None]
 
 
 def _text_labels(cells: tuple[str, ...], decimal: str) -> list[Label]:

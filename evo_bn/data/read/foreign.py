@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 lazy import arff
 lazy import pyreadstat
@@ -51,10 +52,12 @@ def _arff(path: Path, encoding: str | None) -> pd.DataFrame:
         r"\1string",
         path.read_text(encoding or "utf-8-sig"),
     )
-    parsed = arff.loads(text)
+    parsed = arff.loads(text, encode_nominal=True)
     frame = pd.DataFrame(parsed["data"], columns=[name for name, _ in parsed["attributes"]])
-    declared = {name: labels for name, labels in parsed["attributes"] if isinstance(labels, list)}
-    return frame.astype({name: pd.CategoricalDtype(labels) for name, labels in declared.items()})
+    for name, labels in parsed["attributes"]:
+        if isinstance(labels, list):
+            frame[name] = _declared(frame[name].to_numpy(int, na_value=-1), labels)
+    return frame
 
 
 def _r(path: Path, name: str | None, encoding: str | None) -> pd.DataFrame:
@@ -104,7 +107,12 @@ def _with_labels(cells: pd.Series, by_code: Mapping[Any, str]) -> pd.Series:
         code: by_code.get(code, tidy_number(code) if type(code) is float else as_label(code))
         for code in codes
     }
-    named = cells.map(pd.Series(labels, dtype=object))
-    return (
-        named.astype(pd.CategoricalDtype(list(dict.fromkeys(labels.values())))) if len(codes) > 1 else named
-    )
+    if len(codes) == 1:
+        return cells.map(pd.Series(labels, dtype=object))
+    states = {label: state for state, label in enumerate(dict.fromkeys(labels.values()))}
+    by_position = np.array([*(states[label] for label in labels.values()), -1])
+    return _declared(by_position[pd.Index(codes).get_indexer(cells)], list(states))
+
+
+def _declared(codes: np.ndarray, labels: list[Any]) -> pd.Series:
+    return pd.Series(pd.Categorical.from_codes(codes, labels))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evo_bn.data.labels import Label, tidy_number
-from evo_bn.data.read.column import MISSING, Column, narrowed, parsed_markers
+from evo_bn.data.read.column import MISSING, Column, narrowed, numeric_markers
 from evo_bn.data.read.text import Text
 
 # What `values` holds for all the numbers: one that is no marker, and has a decimal point if they do.
@@ -31,7 +32,7 @@ class Measurements(Column):
 
     def row_amounts(self, amounts: np.ndarray) -> np.ndarray:
         """`numbers` itself, if the other values agree with it."""
-        rows = np.flatnonzero(self.positions)
+        rows = np.flatnonzero(self.positions != 0)
         others = np.append(amounts, np.nan)[self.positions[rows]]
         if np.array_equal(self.numbers[rows], others, equal_nan=True):
             return self.numbers
@@ -59,11 +60,11 @@ class Measurements(Column):
         return np.fmin.reduce(numbers), np.fmax.reduce(numbers)
 
     def spelled_out(self, markers: tuple[str, ...] | None = None) -> Column:
-        if markers is not None and not parsed_markers(markers)[1]:
+        if markers is not None and not numeric_markers(markers):
             return self
         rows = self.positions == 0
         if markers is not None:
-            rows &= np.isin(self.numbers, parsed_markers(markers)[1])
+            rows &= np.isin(self.numbers, numeric_markers(markers))
         found, sizes = pd.factorize(self.numbers[rows])
         text = pc.replace_substring(_as_text(sizes), ".", self.decimal)
         # A number that is among the values already keeps its spelling.
@@ -91,7 +92,7 @@ class Measurements(Column):
 
 def frame_measurements(name: Label, cells: pd.Series) -> Measurements | None:
     """None unless the cells are many different numbers, all of which a float holds."""
-    if cells.dtype.kind not in "iuf" or len(cells) < _SAMPLE or not _are_many(cells):
+    if cells.dtype.kind not in "iuf" or len(cells) < _SAMPLE or not _are_many(cells.values):
         return None
     numbers = _floats(cells)
     if np.fmax(-np.fmin.reduce(numbers), np.fmax.reduce(numbers)) >= 2**53:
@@ -121,8 +122,5 @@ def _as_text(numbers: np.ndarray) -> Text:
     return pa.array(numbers.astype(np.int64) if whole else numbers).cast(pa.large_string())
 
 
-def _are_many(numbers: np.ndarray | pd.Series) -> bool:
-    return (
-        len(pd.unique(numbers.take(np.arange(0, len(numbers), len(numbers) // _SAMPLE + 1))))
-        >= _FEWEST_DISTINCT
-    )
+def _are_many(numbers: Any) -> bool:
+    return len(pd.unique(numbers[:: len(numbers) // _SAMPLE + 1])) >= _FEWEST_DISTINCT

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evo_bn.data.read.text import Text, contains, matches, replaced
+from evo_bn.data.read.text import Text, contains, matches, remembered, replaced
 
 PLAIN_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 
@@ -28,6 +28,7 @@ def parse_numbers(text: Text, decimal: str) -> np.ndarray:
     return numbers
 
 
+@remembered
 def parse_amounts(text: Text, decimal: str) -> np.ndarray:
     """Like `parse_numbers`, and also $12, 12%, full-width digits, and the negatives (12) and 12-."""
     if not contains(text, _NO_WORD).any():
