@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any, Self
 
@@ -125,13 +126,20 @@ class Model:
     def without_causes(self, variables: Collection[int]) -> Self:
         """With these variables cut off from their parents. To observe one there is to set it here."""
         parents, tables = list(self.parents), list(self._given_tables)
+        counts = self.row_counts and list(self.row_counts)
         for v in variables:
             parents[v] = ()
             tables[v] = Regression() if v in self.scales else np.full(self.arities[v], 1 / self.arities[v])
-        counts = self.row_counts and [
-            own.sum() if v in variables else own for v, own in enumerate(self.row_counts)
-        ]
-        return type(self)(self.names, self.states, parents, tables, self._given_recipe, self.scales, counts)
+            if counts:
+                counts[v] = np.array(counts[v].sum())
+        # Checking a large network again would take far longer than a query.
+        cut, kind = copy(self), type(self)
+        for name in [name for name in vars(cut) if isinstance(getattr(kind, name, None), cached_property)]:
+            delattr(cut, name)
+        cut.parents, cut._given_tables = tuple(parents), tuple(tables)
+        cut.row_counts = tuple(counts) if counts else None
+        cut.regressions = {v: tables[v] for v in self.regressions if isinstance(tables[v], Regression)}
+        return cut
 
     @cached_property
     def tables(self) -> Sequence[np.ndarray]:

@@ -26,7 +26,9 @@ class NewRows(NamedTuple):
     def evidence(self, without: int | None = None) -> Evidence:
         """A cell that names a bin bounds its number, and a word among numbers says nothing."""
         codes = self.dataset.codes
-        values, bounds = np.where(codes == MISSING, np.nan, codes), {}
+        values, bounds = np.empty(codes.shape), {}
+        for variable in set(range(len(codes))) - self.network.scales.keys():
+            values[variable] = np.where(codes[variable] == MISSING, np.nan, codes[variable])
         for variable, scale in self.network.scales.items():
             values[variable] = self.dataset.numbers.get(variable, np.nan)
             binned = np.isnan(values[variable]) & (codes[variable] != MISSING)
@@ -43,7 +45,7 @@ class NewRows(NamedTuple):
         if self.row_labels is not None:
             result.index = self.row_labels
         notes = list(self.dataset.notes)
-        if impossible := int(pd.DataFrame(result).isna().any(axis=1).sum()):
+        if impossible := int(np.atleast_2d(result.isna().to_numpy(bool).T).any(axis=0).sum()):
             notes.append(f"No answer for {counted(impossible, 'row')} that the network finds impossible.")
         if points is not None and (rough := int(np.sum(points < FEW_POINTS))):
             notes.append(

@@ -3,7 +3,8 @@
 Observed cells cut a network into islands: families that are joined through unobserved variables.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ class Evidence(NamedTuple):
 
     def take(self, rows: np.ndarray | slice) -> Evidence:
         bounds = {variable: own[:, rows] for variable, own in self.bounds.items()}
-        return Evidence(self.values[:, rows].copy(), bounds, self.likelihoods)
+        return Evidence(self.values[:, rows], bounds, self.likelihoods)
 
 
 class Cases(NamedTuple):
@@ -30,6 +31,25 @@ class Cases(NamedTuple):
     families: np.ndarray  # [variable, case]: whether its family takes part
 
 
+def _once_if_alike(find: Callable[..., Cases]) -> Callable[..., Cases]:
+    """Mostly all rows have the same gaps, and so the same cases."""
+
+    @wraps(find)
+    def found(network: Model, evidence: Evidence, *more: Sequence[int]) -> Cases:
+        if evidence.bounds or not same_gaps(np.isnan(evidence.values)):
+            return find(network, evidence, *more)
+        families, rows = find(network, evidence.take(slice(1)), *more).families, evidence.values.shape[1]
+        return Cases(np.tile(np.arange(rows), families.shape[1]), families.repeat(rows, axis=1))
+
+    return found
+
+
+def same_gaps(hidden: np.ndarray) -> bool:
+    """Whether one plan suits all rows. That is the usual case, and needs no compiling."""
+    return bool((hidden == hidden[:, :1]).all())
+
+
+@_once_if_alike
 def around(network: Model, evidence: Evidence, targets: Sequence[int]) -> Cases:
     """For each row, the families that bear on the unobserved `targets`."""
     islands = _islands(network, evidence, targets)
@@ -38,6 +58,7 @@ def around(network: Model, evidence: Evidence, targets: Sequence[int]) -> Cases:
     )
 
 
+@_once_if_alike
 def throughout(network: Model, evidence: Evidence) -> Cases:
     """Every island of every row. A row's wholly observed families are one case together."""
     islands = _islands(network, evidence, ())
@@ -55,7 +76,7 @@ def throughout(network: Model, evidence: Evidence) -> Cases:
 def _islands(network: Model, evidence: Evidence, targets: Sequence[int]) -> np.ndarray:
     """[variable, row]: the number of its family's island; -1 if nothing is known of it or its descendants."""
     hidden = np.isnan(evidence.values)
-    informative = ~hidden
+    informative, has_gaps = ~hidden, hidden.any(axis=1)
     informative[[*targets, *evidence.likelihoods]] = True
     for variable, bounds in evidence.bounds.items():
         informative[variable] |= np.isfinite(bounds).any(axis=0)
@@ -63,7 +84,8 @@ def _islands(network: Model, evidence: Evidence, targets: Sequence[int]) -> np.n
     for variable in reversed(network.order):
         for parent in network.parents[variable]:
             informative[parent] |= informative[variable]
-            links.append(cells[[variable, parent]][:, informative[variable] & hidden[parent]])
+            if has_gaps[parent]:
+                links.append(cells[[variable, parent]][:, informative[variable] & hidden[parent]])
     ends = np.hstack(links)
     graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(hidden.size,) * 2)
     return np.where(informative, connected_components(graph, directed=False)[1].reshape(hidden.shape), -1)

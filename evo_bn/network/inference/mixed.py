@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-lazy from scipy.special import logsumexp
 
 from evo_bn.errors import InputError
 from evo_bn.network.inference.cases import Evidence, around, throughout
@@ -16,7 +15,7 @@ from evo_bn.special import ndtri
 ROW_POINTS = 512
 QUERY_POINTS = 2**16
 _MOST_CONFIGURATIONS = 2**15
-_BLOCK_CELLS = 2**17
+_BLOCK_CELLS = 2**18
 
 
 class Estimates(NamedTuple):
@@ -79,6 +78,11 @@ def log_likelihoods(network: Model, evidence: Evidence) -> Estimates:
     """[1, row]"""
     found = _blank(1, evidence)
     for start, block in _blocks(evidence):
+        if not np.isnan(block.values).any():  # Whole rows need no cases, and are several times as fast so.
+            values = dict(enumerate(block.values))
+            logs = sum(network.log_likelihoods(variable, values) for variable in values)
+            found.values[0, start : start + block.values.shape[1]] = logs
+            continue
         cases = throughout(network, block)
         for some in weighted_points(network, block, cases, (), ROW_POINTS):
             rows = start + cases.rows[some.cases]
@@ -105,10 +109,11 @@ def _around(
 
 
 def _normalised(some: Points) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    totals = logsumexp(some.logs, axis=1)
-    with np.errstate(invalid="ignore"):
-        weights = np.exp(some.logs - totals[:, None])
-        weights /= weights.sum(axis=1, keepdims=True)  # The logs of a far-fetched row round their total away.
+    top = some.logs.max(axis=1, keepdims=True, initial=np.finfo(float).min)
+    weights = np.exp(some.logs - top)
+    sums = weights.sum(axis=1, keepdims=True)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        totals, weights = (top + np.log(sums))[:, 0], weights / sums
     return totals, weights, 1 / np.sum(weights**2, axis=1) if some.drawn else np.full(len(totals), np.inf)
 
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from evo_bn.data.dataset import MISSING
 from evo_bn.errors import InputError
+from evo_bn.network.fitting import cell_numbers
+from evo_bn.network.inference.cases import same_gaps
 from evo_bn.network.inference.elimination import Factor, log_product, log_sum
 from evo_bn.network.inference.planning import Plan, plan
 from evo_bn.network.model import Model
@@ -53,7 +55,7 @@ def posteriors(network: Model, target: int, codes: np.ndarray) -> np.ndarray:
     codes[target] = MISSING
     hidden, informative = codes == MISSING, _informative(network, codes, [target])
     logs = np.full((network.arities[target], codes.shape[1]), np.nan)
-    if not _same_gaps(hidden):
+    if not same_gaps(hidden):
         logs = _by_islands(network, codes, informative, target)
 
     def families(rows: np.ndarray) -> set[int]:
@@ -68,9 +70,15 @@ def posteriors(network: Model, target: int, codes: np.ndarray) -> np.ndarray:
 
 def log_likelihoods(network: Model, codes: np.ndarray) -> np.ndarray:
     """ln P(the observed cells) of each row."""
+    if codes.min(initial=0) > MISSING:  # Whole rows need no plan, and a logarithm only for each cell.
+        total = np.zeros(codes.shape[1])
+        with np.errstate(divide="ignore"):
+            for variable, table in enumerate(network.tables):
+                total += np.log(table).take(cell_numbers(codes, network.family(variable), table.shape))
+        return total
     informative = _informative(network, codes, [])
     logs = np.full((1, codes.shape[1]), np.nan)
-    if not _same_gaps(codes == MISSING):
+    if not same_gaps(codes == MISSING):
         logs = _by_islands(network, codes, informative, None)
     _by_elimination(
         network, codes, [], lambda rows: np.flatnonzero(informative[:, rows].any(axis=1)).tolist(), logs
@@ -104,11 +112,6 @@ def _fill(network: Model, evidence: np.ndarray, filled: np.ndarray) -> None:
             filled[variable, rows] = most_probable(posteriors(network, variable, evidence.take(rows, axis=1)))
 
 
-def _same_gaps(hidden: np.ndarray) -> bool:
-    """Whether one plan suits all rows. That is the usual case, and needs no compiling."""
-    return bool((hidden == hidden[:, :1]).all())
-
-
 def _by_islands(network: Model, codes: np.ndarray, informative: np.ndarray, target: int | None) -> np.ndarray:
     return log_joints(network.flat, codes, informative, NO_TARGET if target is None else target)
 
@@ -124,8 +127,8 @@ def _by_elimination(
     rows = np.flatnonzero(np.isnan(logs[0]))
     if not len(rows):
         return
-    together = codes.take(rows, axis=1)
-    same = _same_gaps(together == MISSING)
+    together = codes if len(rows) == codes.shape[1] else codes.take(rows, axis=1)
+    same = same_gaps(together == MISSING)
     shared = _Product(network, families(rows), targets, together)
     if same or shared.plan(careful=False).cost <= _SHARED_PLAN_CELLS:
         logs[:, rows] = shared.logs()
@@ -159,14 +162,15 @@ class _Product:
 
     def _restricted(self, variable: int, codes: np.ndarray) -> Factor:
         family, scope = self._network.family(variable), self._scopes[variable]
-        table = self._network.tables[variable]
+        table, arities = self._network.tables[variable], self._network.arities
         values = table[..., None]
         if known := [member for member in family if self._known[member]]:
             table = table.transpose([family.index(member) for member in (*scope, *known)])
-            # MISSING occurs here only for a variable of one state, where -1 indexes that state.
-            values = np.ascontiguousarray(table[(..., *(codes[member] for member in known))])
+            varying = [member for member in known if arities[member] > 1]  # The others may be MISSING.
+            cells = cell_numbers(codes, varying, [arities[member] for member in varying])
+            values = table.reshape(*table.shape[: len(scope)], -1).take(cells, axis=-1)
         if self._ever_known[variable] and not self._known[variable]:
-            states = np.arange(self._network.arities[variable])[:, None]
+            states = np.arange(arities[variable])[:, None]
             values = values * ((codes[variable] == states) | (codes[variable] == MISSING))
         return scope, values
 

@@ -37,7 +37,7 @@ def weighted_points(
 ) -> Iterator[Points]:
     """About so many `points` for each case. `listed` are always enumerated, outermost; numbers by bins."""
     hidden = cases.families & np.isnan(evidence.values)[:, cases.rows]
-    numeric = np.isin(range(len(hidden)), list(network.scales))
+    numeric = np.array([variable in network.scales for variable in range(len(hidden))])
     room = np.where(hidden[numeric].any(axis=0), points // _FEWEST_POINTS, points)
     counts, strides = np.ones(len(cases.rows), int), {}
     others = [v for v in np.flatnonzero(hidden.any(axis=1) & ~numeric).tolist() if v not in listed]
@@ -47,11 +47,15 @@ def weighted_points(
         strides[variable] = counts * taken
         counts = counts * np.where(taken, network.arities[variable], 1)
         hidden[variable] &= numeric[variable] | ~taken
-    shapes = np.array([counts, hidden.sum(axis=0)])
-    for count, draws in np.unique(shapes, axis=1).T.tolist():
-        alike = np.flatnonzero((shapes[0] == count) & (shapes[1] == draws))
-        deviates = _deviates(draws, min(points, 4 * _BATCH_CELLS // (draws + 1)) // count)
-        involved = np.count_nonzero(cases.families[:, alike].any(axis=1))
+    linear, to_draw = _linear(network, evidence, cases), hidden.sum(axis=0)
+    gaussian = linear & (counts == 1)
+    kinds = (counts * (len(hidden) + 1) + to_draw) * 2 + gaussian
+    for kind in np.unique(kinds):
+        alike = np.flatnonzero(kinds == kind)
+        count, draws = int(counts[alike[0]]), int(to_draw[alike[0]])
+        wanted = min(points, 4 * _BATCH_CELLS // (draws + 1)) // count
+        deviates = _axes(draws) if gaussian[alike[0]] or not draws else _deviates(draws, wanted)
+        involved = int(cases.families.take(alike, axis=1).any(axis=1).sum())
         size = max(1, _BATCH_CELLS // (count * len(deviates) * (involved + draws)))
         for start in range(0, len(alike), size):
             chosen = alike[start : start + size]
@@ -63,17 +67,33 @@ def weighted_points(
                 for variable, stride in strides.items()
                 if (own := stride[each]).any()
             }
-            batch = _Batch(network, evidence, Cases(cases.rows[each], cases.families[:, each]), states)
-            logs, values = batch.solve(deviates)
-            gaussian = batch.linear[::count] & (count == 1)
-            yield Points(chosen, logs.reshape(len(chosen), -1), values, draws > 0, gaussian)
+            own_cases = Cases(cases.rows[each], cases.families.take(each, axis=1))
+            logs, values = _Batch(network, evidence, own_cases, states, linear[each]).solve(deviates)
+            yield Points(chosen, logs.reshape(len(chosen), -1), values, draws > 0, gaussian[chosen])
+
+
+def _linear(network: Model, evidence: Evidence, cases: Cases) -> np.ndarray:
+    """[case]: whether all its families are linear Gaussian, and no number is bounded."""
+    linear = np.ones(len(cases.rows), bool)
+    for variable in np.flatnonzero(cases.families.any(axis=1)).tolist():
+        regression, apart = network.regressions.get(variable), ~cases.families[variable]
+        if variable in evidence.likelihoods or not (
+            regression and regression.is_linear(variable, network.variables)
+        ):
+            linear &= apart
+        elif variable in evidence.bounds:
+            linear &= apart | np.isinf(evidence.bounds[variable][:, cases.rows]).all(axis=0)
+    return linear
+
+
+def _axes(dimensions: int) -> np.ndarray:
+    """The fewest mirrored points with the identity as covariance. They are exact for a normal posterior."""
+    return np.kron(np.eye(dimensions), [[1], [-1]]) * dimensions**0.5 if dimensions else np.zeros((1, 0))
 
 
 @lru_cache(maxsize=16)
 def _deviates(dimensions: int, wanted: int) -> np.ndarray:
     """[point, dimension], in mirrored pairs and with exactly the identity as covariance."""
-    if not dimensions:
-        return np.zeros((1, 0))
     half = ndtri(
         Sobol(dimensions, seed=0).random_base2(max(wanted, _FEWEST_POINTS, 8 * dimensions).bit_length() - 2)
     )
@@ -86,12 +106,17 @@ class _Batch:
     """Cases with equally many variables to draw. `states` [case] are those enumerated, or -1."""
 
     def __init__(
-        self, network: Model, evidence: Evidence, cases: Cases, states: dict[int, np.ndarray]
+        self,
+        network: Model,
+        evidence: Evidence,
+        cases: Cases,
+        states: dict[int, np.ndarray],
+        linear: np.ndarray,
     ) -> None:
         self._network, self._likelihoods, self._size = network, evidence.likelihoods, len(cases.rows)
         self._families = {v: cases.families[v] for v in network.order if cases.families[v].any()}
         members = {member for variable in self._families for member in network.family(variable)}
-        self._given = {member: evidence.values[member, cases.rows] for member in members}
+        self._given = {member: evidence.values[member].take(cases.rows) for member in members}
         self._bounds = {v: own[:, cases.rows] for v, own in evidence.bounds.items() if v in self._families}
         for variable, codes in states.items():
             if variable in network.scales:
@@ -103,18 +128,11 @@ class _Batch:
                 self._given[variable] = np.where(codes < 0, self._given[variable], codes)
         # Each drawn variable has a place among the deviates, and each observed number among the residuals.
         self._places, counts = {}, np.zeros((2, self._size), int)
-        self.linear = np.ones(self._size, bool)
+        self._linear = linear & (not states.keys() & network.scales)  # A bin bounds its number.
         for variable, takes_part in self._families.items():
             drawn = np.isnan(self._given[variable])
             self._places[variable] = np.where(drawn, *counts)
             counts += [takes_part & drawn, takes_part & ~drawn & (variable in network.scales)]
-            regression = network.regressions.get(variable)
-            if variable in self._likelihoods or not (
-                regression and regression.is_linear(variable, network.variables)
-            ):
-                self.linear &= ~takes_part
-            elif variable in self._bounds:
-                self.linear &= ~takes_part | np.isinf(self._bounds[variable]).all(axis=0)
         self._residuals = int(counts[1].max())
 
     def solve(self, deviates: np.ndarray) -> tuple[np.ndarray, dict[int, np.ndarray]]:
@@ -124,7 +142,7 @@ class _Batch:
         if self._residuals and draws:
             centres, precisions = self._approximation(draws)
             roots = np.linalg.cholesky(precisions)
-            shares = np.where(self.linear, 0, _UNMOVED)[:, None]
+            shares = np.where(self._linear, 0, _UNMOVED)[:, None]
             unmoved = np.arange(points) < shares * points
             moved = np.where(unmoved[..., None], deviates, centres + deviates @ np.linalg.inv(roots))
             # The density of the moved points, over that of the standard normal
@@ -143,7 +161,7 @@ class _Batch:
             numeric[rows, self._places[variable][rows]] = True
         unit = np.eye(draws)
         centres, steps = np.zeros((self._size, 1, draws)), np.ones((self._size, draws, 1))
-        for _ in range(1 if self.linear.all() else _STEPS):
+        for _ in range(1 if self._linear.all() else _STEPS):
             residuals = self._forward(centres + np.hstack([steps * unit, -steps * unit, 0 * centres]))[2]
             slopes = numeric * (residuals[:, :draws] - residuals[:, draws:-1]) / (2 * steps)
             precisions = slopes @ slopes.mT

@@ -21,7 +21,8 @@ def fit_scales(dataset: Dataset) -> dict[int, Scale]:
     scales = {}
     for variable, column in dataset.numbers.items():
         rule, weights = dataset.recipe.rules[variable], row_weights(dataset)
-        known = ~np.isnan(column) & (weights > 0)
+        known = np.flatnonzero(~np.isnan(column) & (weights > 0))
+        known = known[column[known].argsort()]  # Rising numbers find their knots several times as fast.
         numbers, weights = column[known], weights[known]
         cuts = None if rule.reads == "labels" else rule.cuts
         scale = fit_scale(numbers, dataset.codes[variable, known], weights, cuts)

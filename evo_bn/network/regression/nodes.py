@@ -87,8 +87,8 @@ class Normal:
 
     def deviates(self, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The lowest and highest that give each number."""
-        low, high = map(self._deviates, self.scale.stretch(numbers))
-        return low, high
+        low, high = self.scale.stretch(numbers)
+        return (lowest := self._deviates(low)), lowest if high is low else self._deviates(high)
 
     def deviates_between(self, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         low, high = map(self._deviates, self.scale.scores_between(low, high))

@@ -86,8 +86,8 @@ class Scale(Stored):
 
     def log_slope(self, numbers: np.ndarray) -> np.ndarray:
         """Of the scores against the numbers, which turns a density of scores into one of numbers."""
-        knots = np.array(self.knots)
-        return np.log(self._slopes)[np.searchsorted(knots, numbers) + np.isin(numbers, knots[:1])]
+        stretches = np.searchsorted(self.knots, numbers) + (numbers == self.knots[0]) if self.knots else 0
+        return np.log(self._slopes)[stretches]
 
     def scores_between(self, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The scores that give a number above `low` and at most `high`."""
@@ -126,11 +126,12 @@ def fit_scale(
     numbers: np.ndarray, codes: np.ndarray, weights: np.ndarray, cuts: tuple[float, ...] | None
 ) -> Scale:
     """From finite numbers. Without `cuts`, each number is a state of its own."""
-    values, first, positions = np.unique(numbers, return_index=True, return_inverse=True)
-    mass = np.bincount(positions, weights)
+    values, positions = np.unique(numbers, return_inverse=True)
+    mass, own_codes = np.bincount(positions, weights), np.empty(len(values), int)
+    own_codes[positions] = codes
     levels: list[float] = []
-    if cuts is None and (known := codes[first] >= 0).any():
-        levels, states = values[known].tolist(), codes[first][known].tolist()
+    if cuts is None and (known := own_codes >= 0).any():
+        levels, states = values[known].tolist(), own_codes[known].tolist()
         cuts = tuple(np.convolve(levels, [0.5, 0.5])[1:-1])
     else:
         states = list(range(len(cuts or ()) + 1))
@@ -140,7 +141,7 @@ def fit_scale(
     return Scale(
         mean=mean * size,
         spread=(np.sqrt(variance) or 1.0) * size,
-        whole=not (values % 1).any(),
+        whole=bool((values == np.rint(values)).all()),
         levels=tuple(levels),
         cuts=cuts or (),
         codes=tuple(states),
@@ -154,11 +155,13 @@ def _knots(values: np.ndarray, mass: np.ndarray, cuts: tuple[float, ...]) -> dic
     shares, upto = mass / total, mass.cumsum() / total
     least = min(0.5 / max(total, len(values)), 0.25)
     before = np.append(0, upto[:-1])
-    below, middle, above = ndtri(np.clip([before, (before + upto) / 2, upto], least, 1 - least))
+    middle = np.clip((before + upto) / 2, least, 1 - least)
     atoms = (shares >= _ATOM_SHARE) & (mass >= _ATOM_ROWS) | (len(values) == 1)
-    steps = np.linspace(middle[0], middle[-1], int(np.clip(total ** (1 / 3), 4, _MOST_KNOTS)))
-    chosen = np.union1d(np.searchsorted(middle, steps[1:-1]), [0, len(values) - 1, *np.flatnonzero(atoms)])
-    below, above = (np.where(atoms, ends, middle)[chosen].tolist() for ends in (below, above))
+    steps = np.linspace(ndtri(middle[0]), ndtri(middle[-1]), int(np.clip(total ** (1 / 3), 4, _MOST_KNOTS)))
+    inner = np.searchsorted(middle, ndtr(steps[1:-1])).clip(max=len(values) - 1)
+    chosen = np.union1d(inner, [0, len(values) - 1, *np.flatnonzero(atoms)])
+    ends = np.where(atoms[chosen], [before[chosen], upto[chosen]], middle[chosen])
+    below, above = ndtri(ends.clip(least, 1 - least)).tolist()
     knots = values[chosen]
     for end, sign in ((0, -1), (-1, 1)):
         if mass[end] < _SHARED_ROWS:

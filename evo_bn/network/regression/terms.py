@@ -54,14 +54,14 @@ class Variables(NamedTuple):
             basis = contrasts(arity)[:, chosen] * (math.sqrt(arity) if form == "rank" else 1)
             return basis.take(values[parent].astype(np.intp), axis=0)
         scale = self.scales[parent]
-        scores = (scale.straight if form == "raw" else scale).scores(values[parent])[..., None]
+        scores = (scale.straight if form == "raw" else scale).scores(values[parent])
         if form not in _KNOTS:
-            return scores
-        knots = _KNOTS[form]
+            return scores[..., None]
+        knots = _KNOTS[form].reshape(-1, *[1] * scores.ndim)  # NumPy is slow along a short last axis.
         beyond = np.maximum(scores - knots, 0)
         cubes = beyond * beyond * beyond
-        parts = (cubes[..., :-1] - cubes[..., -1:]) / (knots[-1] - knots[:-1])
-        return parts[..., :-1] - parts[..., -1:]
+        parts = (cubes[:-1] - cubes[-1]) / (knots[-1] - knots[:-1])
+        return np.moveaxis(parts[:-1] - parts[-1], 0, -1)
 
 
 @lru_cache(maxsize=64)
