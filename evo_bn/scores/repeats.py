@@ -85,11 +85,13 @@ def _log_chances(
     arities = distinct.arities + (distinct.codes.min(axis=1) < 0)
     codes = distinct.codes % arities[:, None]
     table = Dataset.from_codes(range(len(codes)), [range(arity) for arity in arities], codes, counts)
-    total = np.zeros(distinct.rows)
+    total, copies = np.zeros(distinct.rows), copies.astype(float)
     for child, parents in _quick_network(Scorer(source_for(table), cache_megabytes=4)).items():
-        given = np.zeros(distinct.rows, np.int64)
+        given, size = np.zeros(distinct.rows, np.int64), 1
         for parent in parents:
-            given = pd.factorize(given * arities[parent] + codes[parent])[0]
+            given, size = given * arities[parent] + codes[parent], size * arities[parent]
+            if size > distinct.rows:
+                given, size = pd.factorize(given)[0], distinct.rows
         total += _log_share(given * arities[child] + codes[child], given, copies)
         if child in distinct.numbers:
             values = pd.factorize(distinct.numbers[child], use_na_sentinel=False)[0]

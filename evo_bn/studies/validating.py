@@ -98,7 +98,7 @@ def _arm(name: str, model: Any, shared: dict[str, Any], source: Folded, notes: l
             notes.append(
                 f"{name}: a learned graph. If it was learned from these rows, its figures flatter it."
             )
-        return Arm(name, {}, _fixed(source.arcs_of(graph, name)))
+        return Arm(name, {}, _fixed(source.arcs_of(graph, name), source.whole.complete))
     run, preparation = split_settings(shared | dict(model))
     if common := [key for key in model if key in _FOR_ALL or (key in preparation and key not in CODING)]:
         raise InputError(f"All models must share {listed(common)}. Give it to validate, not to {name!r}.")
@@ -107,8 +107,10 @@ def _arm(name: str, model: Any, shared: dict[str, Any], source: Folded, notes: l
     return Arm(name, {}, run, Coding(preparation))
 
 
-def _fixed(arcs: Iterable[Any]) -> Run:
+def _fixed(arcs: Iterable[Any], complete: bool = False) -> Run:
+    """Its score matters only for drawing missing cells, and the default one takes long to prepare."""
     settings: Given = {"algorithm": FixedGraph(), "required": arcs}
+    settings |= {"score": "bic"} if complete else {}
     return Run(**settings)
 
 

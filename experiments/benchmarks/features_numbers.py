@@ -15,7 +15,7 @@ from evo_bn import PC, Network, learn
 ARROW = "rows = arrow(frame); names = list(frame);"
 CLIMB = "pbn.GreedyHillClimbing().estimate(pbn.ArcOperatorSet(), pbn.{}(rows), pbn.{})"
 GAUSSIAN = "GaussianNetwork(names)"
-MIXED = """CLGNetwork([
+MIXED = """CLGNetwork(names, [
     (name, pbn.LinearGaussianCPDType() if kind == float else pbn.DiscreteFactorType())
     for name, kind in frame.dtypes.items()
 ])"""

@@ -20,12 +20,14 @@ _TIED = 0.05  # of the rows, on one value
 _BIN_WIDTH = 0.3
 
 
-def curved_pairs(straight: Array, contrasts: Array, owners: Array, shares: Array, rows: float) -> Array:
+def curved_pairs(
+    straight: Array, curves: Array, contrasts: Array, owners: Array, shares: Array, rows: float
+) -> Array:
     """Flags [variable, term of `straight`]. `contrasts` stand for the categorical variables.
 
     Both are [term, row], and `owners` gives the variable of each of their terms.
     """
-    curves, ordered = curves_of(straight, shares), owners[: len(straight)]
+    ordered = owners[: len(straight)]
     line, bend = _gains(np.concatenate([straight, contrasts]) * shares, straight, curves, owners, rows)
     needed = chdtri(2 * np.maximum(np.bincount(owners), 1), _FALSE_CURVES / line.size)[:, None]
     net = bend.copy()
@@ -47,14 +49,14 @@ def curved_pairs(straight: Array, contrasts: Array, owners: Array, shares: Array
     return curved
 
 
-def leaks_of(straight: Array, curved: Array, shares: Array, rows: float) -> Array:
+def leaks_of(straight: Array, curves: Array, curved: Array, shares: Array, rows: float) -> Array:
     """The partial correlation [term, term] of pairs that a third variable separates, but only with its curve.
 
     A number that is often 0 does so: as a straight line, it would leave its two neighbours a false edge.
     `curved` is [child, parent].
     """
     weighted = straight * shares
-    bends = weighted @ curves_of(straight, shares).transpose(0, 2, 1)  # [curve, child, parent]
+    bends = weighted @ curves.mT  # [curve, child, parent]
     unmodelled = ~curved & (rows * np.square(bends).sum(axis=0) > _SURE_BEND)
     line = weighted @ straight.T
     leaks = np.zeros_like(line)

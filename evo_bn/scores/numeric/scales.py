@@ -9,7 +9,6 @@ import math
 import numpy as np
 
 from evo_bn.kernels.jit import Array
-from evo_bn.scores.numeric.splines import curves_of
 
 RANKED, RAW = range(2)
 _NEIGHBOURS = 3
@@ -19,11 +18,11 @@ _PASSES = 3
 _MOST_KURTOSIS = 2.0  # times the root of the rows
 
 
-def raw_is_straighter(scales: Array, shares: Array, rows: float) -> Array:
+def raw_is_straighter(scales: Array, curves: Array, shares: Array, rows: float) -> Array:
     """`scales` is [scale, variable, row], standard under `shares`. It is worth so many independent rows."""
     variables = scales.shape[1]
     pairs = _close_pairs(scales[RANKED], shares, rows)
-    misfit = rows * _misfit(scales, pairs, shares)
+    misfit = rows * _misfit(scales, curves, pairs, shares)
     # For each variable, its partners and the misfits [own scale][the partner's].
     links: list[list[tuple[int, Array]]] = [[] for _ in range(variables)]
     for (x, y), forth, back in zip(pairs.tolist(), misfit.tolist(), misfit.mT.tolist(), strict=True):
@@ -55,9 +54,9 @@ def _close_pairs(ranked: Array, shares: Array, rows: float) -> Array:
     return np.unique(np.sort(pairs[closeness[*pairs.T] * math.sqrt(rows) > _CLOSE]), axis=0)
 
 
-def _misfit(scales: Array, pairs: Array, shares: Array) -> Array:
+def _misfit(scales: Array, curves: Array, pairs: Array, shares: Array) -> Array:
     """[pair, first scale, second scale]: what a curve adds to a line, the straighter way round."""
-    curves, weighted = curves_of(scales, shares), scales * shares
+    weighted = scales * shares
     misfit = np.zeros((len(pairs), 2, 2))
     for at, (x, y) in enumerate(pairs):
         left = np.maximum(1 - np.square(weighted[:, x] @ scales[:, y].T), 1e-4)

@@ -18,7 +18,7 @@ def standard(values: Array, weights: Array | None) -> Array:
     centred = values - values[..., :1]  # A mean under float32 weights is too coarse for numbers far from 0.
     varies = centred.any(axis=-1, keepdims=True)
     centred = centred - mean(centred, weights)
-    size = np.abs(centred).max(axis=-1, keepdims=True)
+    size = np.maximum(centred.max(axis=-1, keepdims=True), -centred.min(axis=-1, keepdims=True))
     centred /= np.where(varies, size, np.inf)  # Squares might overflow.
     spread = np.sqrt(mean(centred * centred, weights))
     centred /= np.where(spread > 0, spread, np.inf)

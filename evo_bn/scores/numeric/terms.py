@@ -37,11 +37,13 @@ def ordered_terms(dataset: Dataset, ordered: list[int], independent_rows: float)
     rows = independent_rows * len(sample) / dataset.rows
     raw = np.array([filled_values(dataset, x)[sample] for x in ordered])
     scales = standard(np.array([[normal_scores(values, shares) for values in raw], raw]), shares)
-    is_raw = raw_is_straighter(scales, shares, rows)
+    splines = curves_of(scales, shares)
+    is_raw = raw_is_straighter(scales, splines, shares, rows)
     owners, contrasts = _contrasts(dataset, ordered, sample, shares)
-    chosen = np.where(is_raw[:, None], scales[1], scales[0])
+    which = is_raw.astype(int), np.arange(len(ordered))
+    chosen, splines = scales[which], splines[:, *which]
     curved = np.zeros((len(dataset.names), len(ordered)), bool)
-    found = curved_pairs(chosen, contrasts, np.array([*ordered, *owners]), shares, rows)
+    found = curved_pairs(chosen, splines, contrasts, np.array([*ordered, *owners]), shares, rows)
     curved[: len(found)] = found
     straight = list(chosen)
     if len(sample) < dataset.rows:
@@ -51,7 +53,7 @@ def ordered_terms(dataset: Dataset, ordered: list[int], independent_rows: float)
             for values, keeps_units in zip(columns, is_raw, strict=True)
         ]
     curves = {at: curves_of(straight[at], weights) for at in np.flatnonzero(curved.any(axis=0)).tolist()}
-    return Terms(straight, curves, curved, leaks_of(chosen, curved[ordered], shares, rows))
+    return Terms(straight, curves, curved, leaks_of(chosen, splines, curved[ordered], shares, rows))
 
 
 def _sample(dataset: Dataset) -> Array:
@@ -68,7 +70,7 @@ def _contrasts(dataset: Dataset, ordered: list[int], sample: Array, shares: Arra
         codes = dataset.codes[variable, sample]
         totals = np.bincount(codes, shares)
         order = np.argsort(-totals, kind="stable")
-        steps = np.arange(min(np.count_nonzero(totals) - 1, _MOST_STATES))[:, None]
+        steps = np.arange(min(int(np.count_nonzero(totals)) - 1, _MOST_STATES))[:, None]
         own, rarer = totals[order][steps], totals[order][::-1].cumsum()[::-1][steps + 1]
         ranks = order.argsort()
         by_state = ((ranks == steps) * rarer - (ranks > steps) * own) / np.sqrt(own * rarer * (own + rarer))
