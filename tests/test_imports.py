@@ -92,3 +92,14 @@ def test_the_command_line_starts_without_heavy_libraries():
     code = "import sys, evo_bn.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
     assert not {"numpy", "pandas", "numba", "pydantic"} & set(loaded)
+
+
+def test_what_the_command_line_puts_off_still_works():
+    code = """
+import contextlib, sys, evo_bn.cli
+with contextlib.suppress(SystemExit):
+    evo_bn.cli.main(["--version"])
+from deap.tools import indicator
+print("moocore._moocore" in sys.modules, indicator.moocore.hypervolume([[1, 1]], ref=[3, 4]))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split()[-2:] == ["False", "6.0"]

@@ -70,7 +70,9 @@ class KernelCache(NullCache):
     def save_overload(self, sig: Any, data: Any) -> None:
         with self._unfinished.pop(), suppress(InputError):
             if not data.library.has_dynamic_globals:  # which would be addresses in this process
-                body = dumps((_symbols(data.library), *data._reduce()))
+                *parts, environments = data._reduce()
+                # Each helper has one, which is slow to restore and of no use unless it holds objects.
+                body = dumps((_symbols(data.library), *parts, [own for own in environments if own.consts]))
                 with atomic(self._path(sig, data.target_context)) as temporary:
                     temporary.write_bytes(hashlib.sha256(body).digest() + body)
 
@@ -90,12 +92,16 @@ def _symbols(library: Any) -> list[str]:
     return [own.name for own in (*module.functions, *module.global_variables) if not own.is_declaration]
 
 
+@cache
+def _blank_bitcode() -> bytes:
+    return llvm.parse_assembly("").as_bitcode()
+
+
 def _rebuilt(context: Any, symbols: list[str], library: Any, *rest: Any) -> Any:
     """Parsing the bitcode would take most of the time, and only a caller that is being compiled needs it."""
     name, kind, (machine_code, bitcode) = library
     context.codegen()._engine._defined_symbols.update(symbols)
-    blank = llvm.parse_assembly("").as_bitcode()
-    result = CompileResult._rebuild(context, (name, kind, (machine_code, blank)), *rest)
+    result = CompileResult._rebuild(context, (name, kind, (machine_code, _blank_bitcode())), *rest)
     result.library._get_module_for_linking = cache(lambda: llvm.parse_bitcode(bitcode))
     return result
 

@@ -64,8 +64,17 @@ def _in_regression(network: Network, child: int, values: dict[int, np.ndarray]) 
         if child in network.scales:
             yield math.log2(1 + own.var() / regression.noise**2) / 2
         else:
-            vague = np.mean([softmax(known + np.roll(own, n, axis=0)) for n in range(_SHUFFLES)], axis=0)
-            yield (_entropy(vague) - _entropy(softmax(predictor))) / _REGRESSED_ROWS
+            yield (_entropy(_vague(known, own)) - _entropy(softmax(predictor))) / _REGRESSED_ROWS
+
+
+def _vague(known: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """The mean chances [state, row] when each row has the `own` logits of other rows."""
+    first, second = (softmax(logits).T + 1e-150 for logits in (known, own))
+    total = np.zeros(first.shape)
+    for shift in range(_SHUFFLES):
+        odds = first * np.roll(second, shift, axis=1)
+        total += odds / odds.sum(axis=0)
+    return total / _SHUFFLES
 
 
 def _conditional_entropy(joint: np.ndarray) -> float:
