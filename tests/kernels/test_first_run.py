@@ -47,7 +47,7 @@ def test_a_kernel_that_fails_to_compile_holds_on_to_nothing(tmp_path, monkeypatc
 
 def test_the_rehearsal_finds_the_types_that_real_searches_use():
     plan = [{}, {"algorithm": "hc", "numbers": True, "gaps": True}]
-    code = "import pickle, sys; from evo_bn.ahead import *; sys.stdout.buffer.write(pickle.dumps(scout(%r)))"
+    code = "import pickle, sys, evo_bn.ahead as a; sys.stdout.buffer.write(pickle.dumps(a.scout(%r)))"
     found = pickle.loads(subprocess.check_output([sys.executable, "-c", code % plan], cwd=ROOT))
     for search in plan:
         ahead.rehearse(**search)
