@@ -103,9 +103,16 @@ def _count_by_bits(packed: Packed, tally: Tally, variables: Array) -> int:
 def _count_by_histogram(packed: Packed, tally: Tally, variables: Array) -> int:
     counts, labels = tally.counts, tally.labels
     size = label_rows(packed, tally, variables)
-    ways = count_labels(labels, size, counts)
-    for row in range(packed.single_rows, len(labels)):
-        counts[np.uint32(labels[row] * ways)] += packed.weights[row] - 1
+    # With few labels, neighbouring rows count apart, so that no addition waits for the last.
+    ways, weights = WAYS if 8 * WAYS * size < len(labels) else 1, packed.weights
+    fill(counts[: size * ways], 0)
+    steps = len(labels) // WAYS if ways > 1 else 0
+    for step in range(steps):
+        for way in range(WAYS):
+            row = np.uint64(WAYS * step + way)
+            counts[np.uint32(labels[row] * WAYS + way)] += weights[row]
+    for rest in range(WAYS * steps, len(labels)):
+        counts[np.uint32(labels[np.uint64(rest)] * ways)] += weights[np.uint64(rest)]
     cells = 0
     for label in range(size):
         count = 0
