@@ -11,19 +11,21 @@ from evo_bn.errors import InputError
 from evo_bn.kernels.bits import fill
 from evo_bn.kernels.jit import Array, helper, kernel
 from evo_bn.kernels.memory import reserve
-from evo_bn.kernels.primitives import Pinned, call_kernel, stack_floats, stack_ints
+from evo_bn.kernels.primitives import Pinned, call_kernel, stack_ints, stack_words
 from evo_bn.scores.base import Score
 from evo_bn.scores.counted.state import LIKELIHOOD
+from evo_bn.scores.engine.cache import key_of, key_with, look_up, store
 from evo_bn.scores.engine.lifetime import keep_while
 from evo_bn.scores.engine.prior import Prior, on_grid, prior_of
 from evo_bn.scores.engine.source import ScoreSource
 from evo_bn.scores.gaussian import BICG
 from evo_bn.scores.likelihood import BIC
-from evo_bn.scores.numeric.formula import REFUSED
+from evo_bn.scores.numeric.formula import REFUSED, settle_last
 from evo_bn.scores.numeric.source import grid_for
 from evo_bn.scores.numeric.values import centre_of, filled_values, total_weight
 
 _MOST_PRODUCTS = 1 << 24
+_MOST_KEPT = 64  # cells
 _LEAST_SHARE = 1e-12  # of a sum of squares, that a regression leaves
 
 
@@ -42,7 +44,7 @@ class BICCG(Score):
 
 
 class _State(NamedTuple):
-    values: Array  # float64 [numeric variable, row]: centred
+    values: Array  # float64 [term, row]: 1 for the intercept, then the numeric variables, centred
     position: Array  # int64 [variable]: in `values`, or −1 for a category
     codes: Array
     arities: Array
@@ -52,6 +54,7 @@ class _State(NamedTuple):
     prior: Prior
     labels: Array  # int32 [row]
     products: Array  # float64 [cell * term * term]
+    numbers: Array  # the cache
     counts: Any  # the handle of the source for categories
     counted_score: int
 
@@ -59,20 +62,19 @@ class _State(NamedTuple):
 @kernel
 def family_score(state: Array, family: Array) -> float:
     own = state[0]
-    numeric, terms, cells = stack_ints(len(family)), 0, 1.0
+    terms, width, cells = stack_ints(len(family) + 1), 1, 1.0
     for index in range(len(family)):
-        numeric[terms] = own.position[family[index]]
-        terms += numeric[terms] >= 0
+        terms[width] = own.position[family[index]]
+        width += terms[width] >= 0
         cells *= own.arities[family[index]] if own.position[family[index]] < 0 else 1
-    if terms == 0:
+    if width == 1:
         parameters = cells - cells / own.arities[family[-1]]
         return call_kernel(own.counted_score, own.counts, family) + prior_of(
             own.prior, own.grid, family, parameters
         )
-    width = terms + 1  # with the intercept
     fit = -np.inf
     if own.position[family[-1]] >= 0 and cells * width * width <= len(own.products):
-        _add_products(own, family, numeric[:terms], int(cells))
+        _add_products(own, family, terms[:width], int(cells))
         fit = 0.0
         for cell in range(int(cells)):
             fit += _log_likelihood(own.products[cell * width * width :], width)
@@ -84,22 +86,48 @@ def family_score(state: Array, family: Array) -> float:
 
 
 @helper
-def _add_products(own: _State, family: Array, numeric: Array, cells: int) -> None:
+def _add_products(own: _State, family: Array, terms: Array, cells: int) -> None:
     """The lower triangle of each cell's products of 1, the numeric parents and the child."""
-    width, terms = len(numeric) + 1, stack_floats(len(numeric) + 1)
-    fill(own.labels, 0)
+    width, categories, count, labelled = len(terms), stack_ints(len(family)), 0, False
     for index in range(len(family)):
         if own.position[family[index]] < 0:
-            split_labels(own.labels, own.codes[family[index]], own.arities[family[index]])
-    fill(own.products[: cells * width * width], 0.0)
-    terms[0] = 1.0
-    for row in range(len(own.labels)):
-        for index in range(len(numeric)):
-            terms[index + 1] = own.values[numeric[index], row]
-        for i in range(width):
-            first, weighted = (own.labels[row] * width + i) * width, own.weights[row] * terms[i]
-            for j in range(i + 1):
-                own.products[np.uint64(first + j)] += weighted * terms[j]
+            categories[count] = family[index]
+            count += 1
+            settle_last(categories[:count])
+    of_set, address = key_of(categories[:count], 0.0), stack_words(2)
+    for i in range(width):
+        for j in range(i + 1):
+            # Many families share a pair's sums, so the cache keeps them, unless the cells are many.
+            first, second = min(terms[i], terms[j]), max(terms[i], terms[j])
+            sums, known = own.products[i * width + j :: width * width][:cells], cells <= _MOST_KEPT
+            address[0] = first * len(own.values) + second
+            for cell in range(cells if known else 0):
+                address[1] = cell
+                sums[cell] = look_up(own.numbers, key_with(of_set, address))
+                known &= not np.isnan(sums[cell])
+            if known:
+                continue
+            if not labelled:
+                _label(own, categories[:count])
+            labelled = True
+            _add_up(own, own.values[first], own.values[second], sums)
+            for cell in range(cells if cells <= _MOST_KEPT else 0):
+                address[1] = cell
+                store(own.numbers, key_with(of_set, address), sums[cell])
+
+
+@helper
+def _label(own: _State, categories: Array) -> None:
+    fill(own.labels, 0)
+    for index in range(len(categories)):
+        split_labels(own.labels, own.codes[categories[index]], own.arities[categories[index]])
+
+
+@helper
+def _add_up(own: _State, first: Array, second: Array, sums: Array) -> None:
+    fill(sums, 0.0)
+    for row in range(len(first)):
+        sums[np.uint32(own.labels[row])] += own.weights[row] * first[row] * second[row]
 
 
 @helper
@@ -128,9 +156,11 @@ class _CellRegressions(ScoreSource):
         self._dataset, self._prior, self._counts = dataset, prior, BIC().source_for(dataset)
         self.names, self.arities, self.rows_per_score = dataset.names, dataset.arities, 4 * dataset.rows
         self._position = np.full(len(self.names), -1)
-        self._position[list(dataset.numbers)] = range(len(dataset.numbers))
-        self._values = np.array([filled_values(dataset, x) for x in dataset.numbers])
-        self._values -= [[centre_of(values, dataset.weights)] for values in self._values]
+        self._position[list(dataset.numbers)] = range(1, len(dataset.numbers) + 1)
+        self._values = np.array(
+            [np.ones(dataset.rows), *(filled_values(dataset, x) for x in dataset.numbers)]
+        )
+        self._values[1:] -= [[centre_of(values, dataset.weights)] for values in self._values[1:]]
         self._weights = np.ones(dataset.rows) if dataset.weights is None else dataset.weights.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -146,7 +176,13 @@ class _CellRegressions(ScoreSource):
         space = np.empty(dataset.rows, np.int32), reserve((_MOST_PRODUCTS,), float)
         keep_while(space[0], counts := Pinned(self._counts.state(numbers)))
         return _State(
-            *table, grid_for(rows), self._prior, *space, counts.handle, self._counts.link(counts).family_score
+            *table,
+            grid_for(rows),
+            self._prior,
+            *space,
+            numbers,
+            counts.handle,
+            self._counts.link(counts).family_score,
         )
 
     def possible_arcs(self) -> Array:

@@ -136,7 +136,11 @@ def whole_job(case: Case) -> Iterator[Contest]:
     command = timer(_run, sys.executable, "-m", "evo_bn", "learn", table, *flags)
     yield Contest("The same as a command, start-up included", name, command, rivals)
 
-    data = f"table = '{table}'" if numbers else f"network = '{case.source}'\nrows = {_rows(case)}\nkl = false"
+    data = (
+        f"table = '{table}'\nfolds = 1"
+        if numbers
+        else f"network = '{case.source}'\nrows = {_rows(case)}\nkl = false"
+    )
     (study := case.path("study.toml")).write_text(STUDY.format(data=data, score=score))
     yield Contest(
         "The same as a study", name, timer(lambda: evo_bn.study(study, tempfile.mkdtemp(dir=case.folder)))

@@ -73,6 +73,17 @@ def test_bic_g_and_bic_cg_equal_plain_regressions():
     )
 
 
+def test_bic_cg_equals_plain_regressions_whatever_it_has_scored_before():
+    frame = mixed(3000).assign(many=pd.Categorical(np.arange(3000) % 30), z=lambda t: np.sin(t.x * t.y))
+    scorer, position = Scorer(evo_bn.BICCG().on(evo_bn.Dataset(frame))), frame.columns.get_loc
+    for given in (["group"], ["many"], ["group", "side"], ["group", "many"]):
+        cells = [cell for _, cell in frame.groupby(given)]
+        for child, *numbers in ("yx", "xy", "z", "zxy", "yz"):
+            charge = len(cells) * (len(numbers) + 2) * np.log(3000) / 2
+            plain = sum(log_likelihood(cell, child, numbers) for cell in cells) - charge
+            assert scorer.local(position(child), map(position, given + numbers)) == pytest.approx(plain)
+
+
 def test_bge_equals_a_product_of_student_predictions():
     values = mixed(40)[["x", "y"]].to_numpy()
     mean, spread, known, freedom, total = values.mean(axis=0), np.eye(2) / 2, 1, 3, 0

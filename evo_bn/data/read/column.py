@@ -21,6 +21,7 @@ from evo_bn.data.read.text import Text, are_among, contains
 
 MISSING = -1
 _ROWS_IN_CACHE = 1 << 15
+_FEW_VALUES = 8  # A quick pass for each beats `np.bincount`.
 _ENDS_LIKE_NUMBER = re.compile(r"(?!0[0-9]).*[0-9.,]")  # Codes such as 007 keep their zeros.
 TEXT_DTYPE = pd.StringDtype("pyarrow")
 
@@ -90,6 +91,9 @@ class Column:
         return self._count(None) if self.known_tally is None else self.known_tally
 
     def _count(self, counts: np.ndarray | None) -> np.ndarray:
+        if counts is None and len(self.values) <= _FEW_VALUES:
+            every = *range(len(self.values)), MISSING
+            return np.array([np.count_nonzero(self.positions == at) for at in every], float)
         tally = np.zeros(len(self.values) + 1)
         step = max(_ROWS_IN_CACHE, len(tally))
         for start in range(0, len(self.positions), step):
