@@ -83,7 +83,7 @@ def _log_chances(
     An empty cell is a state, and a number is one of those in its bin.
     """
     arities = distinct.arities + (distinct.codes.min(axis=1) < 0)
-    codes = distinct.codes % arities[:, None]
+    codes = np.where(distinct.codes < 0, (arities[:, None] - 1).astype(np.int16), distinct.codes)
     table = Dataset.from_codes(range(len(codes)), [range(arity) for arity in arities], codes, counts)
     total, copies = np.zeros(distinct.rows), copies.astype(float)
     for child, parents in _quick_network(Scorer(source_for(table), cache_megabytes=4)).items():
@@ -100,7 +100,8 @@ def _log_chances(
 
 
 def _log_share(fine: Array, coarse: Array, copies: Array) -> Array:
-    return np.log(np.bincount(fine, copies)[fine] / np.bincount(coarse, copies)[coarse])
+    part, whole = (np.log(np.maximum(np.bincount(cells, copies), 1)).take(cells) for cells in (fine, coarse))
+    return part - whole
 
 
 def _quick_network(scorer: Scorer) -> dict[int, list[int]]:
