@@ -1,6 +1,7 @@
 """Count a family against every other variable at once: sort the rows by cell, and add up their lanes.
 
 The cost hardly grows with the number of cells, unlike that of counting the candidates one by one.
+A family within the last one counted needs no rows at all: its cells are sums of that one's.
 """
 
 from typing import NamedTuple
@@ -17,6 +18,16 @@ from evo_bn.kernels.memory import reserve
 _MOST_COUNTERS = 1 << 22
 
 
+class Counted(NamedTuple):
+    """The last set of variables that was counted from the rows."""
+
+    members: Array  # bool [variable]
+    cells: Array  # int64 [1]
+    table: Packed  # its `codes` have a row for each cell
+    sizes: Array  # int64 [cell]
+    counts: Array  # int32 [cell, lane]
+
+
 class Sweep(NamedTuple):
     """One thread's working space, and the counts of the last family swept. Only cells that occur are kept."""
 
@@ -28,6 +39,7 @@ class Sweep(NamedTuple):
     small: Array  # uint8 [64]
     joint: Array  # int64: the counts over parents, child and one candidate
     margin: Array  # int64: the counts over parents and that candidate
+    counted: Counted
 
 
 def new_sweep(packed: Packed) -> Sweep:
@@ -37,10 +49,14 @@ def new_sweep(packed: Packed) -> Sweep:
     if packed.total > np.iinfo(np.int32).max:
         cells = 0
     listed = cells * min(int(packed.arities.max()), MOST_BIT_STATES)
-    starts, closes, sizes = np.empty((3, cells + 1), np.int64)
+    starts, closes, sizes, counted_sizes = np.empty((4, cells + 1), np.int64)
     joint, margin = reserve((2, listed), np.int64)
-    counts, small = reserve((cells, lanes), np.int32), np.zeros(64, np.uint8)
-    return Sweep(np.empty(rows, np.uint32), starts, closes, sizes, counts, small, joint, margin)
+    (counts, counted_counts), small = reserve((2, cells, lanes), np.int32), np.zeros(64, np.uint8)
+    table = packed._replace(codes=reserve((len(packed.arities), cells), np.int16))
+    counted = Counted(
+        np.zeros(len(table.codes), bool), np.zeros(1, np.int64), table, counted_sizes, counted_counts
+    )
+    return Sweep(np.empty(rows, np.uint32), starts, closes, sizes, counts, small, joint, margin, counted)
 
 
 @helper
@@ -53,6 +69,37 @@ def sweep_cost(packed: Packed, cells: float) -> float:
 @helper
 def sweep_family(packed: Packed, tally: Tally, sweep: Sweep, child: int, parents: Array) -> int:
     """Count, and return the number of cells; 0 if there are too many."""
+    counted = sweep.counted
+    covered = counted.members[child]
+    for index in range(len(parents)):
+        covered &= counted.members[parents[index]]
+    if not covered:
+        cells = _sort_by_cell(packed, tally, sweep, child, parents)
+        if not cells:
+            return 0
+        _count_lanes(packed, sweep, cells)
+        counted.cells[0] = cells
+        fill(counted.members, False)
+        for index in range(len(parents) + 1):
+            x = parents[index] if index < len(parents) else child
+            counted.members[x] = True
+            for cell in range(cells):
+                counted.table.codes[x, cell] = packed.codes[x, sweep.rows[sweep.starts[cell]]]
+    few = Tally(tally.counts, tally.labels[: counted.cells[0]], tally.table, tally.masks)
+    cells = _sort_by_cell(counted.table, few, sweep, child, parents)
+    for cell in range(cells):
+        counts, sweep.sizes[cell] = sweep.counts[cell], 0
+        fill(counts, 0)
+        for index in range(sweep.starts[cell], sweep.starts[cell + 1]):
+            part = counted.counts[sweep.rows[index]]
+            sweep.sizes[cell] += counted.sizes[sweep.rows[index]]
+            for lane in range(len(counts)):
+                counts[lane] += part[lane]
+    return cells
+
+
+@helper
+def _sort_by_cell(packed: Packed, tally: Tally, sweep: Sweep, child: int, parents: Array) -> int:
     arity = packed.arities[child]
     size = label_rows(packed, tally, parents) * arity
     if size > len(tally.counts):
@@ -62,7 +109,6 @@ def sweep_family(packed: Packed, tally: Tally, sweep: Sweep, child: int, parents
     cells = _find_cells(tally.counts[: size * ways], ways, arity, sweep)
     if cells:
         _sort_rows(tally.labels, tally.counts, ways, sweep.rows)
-        _count_lanes(packed, sweep, cells)
     return cells
 
 
@@ -110,20 +156,20 @@ def _slot(labels: Array, row: int, way: int) -> Array:
 @helper
 def _count_lanes(packed: Packed, sweep: Sweep, cells: int) -> None:
     """The fullest cell's counts come by subtraction."""
-    starts, fullest = sweep.starts, 0
+    starts, counted, fullest = sweep.starts, sweep.counted, 0
     for cell in range(cells):
         if starts[cell + 1] - starts[cell] > starts[fullest + 1] - starts[fullest]:
             fullest = cell
-    rest = sweep.counts[fullest]
+    rest = counted.counts[fullest]
     assign(rest, packed.lane_totals)
-    sweep.sizes[fullest] = packed.total
+    counted.sizes[fullest] = packed.total
     for cell in range(cells):
         if cell != fullest:
-            counts = sweep.counts[cell]
-            sweep.sizes[cell] = _count_cell(
+            counts = counted.counts[cell]
+            counted.sizes[cell] = _count_cell(
                 packed, sweep.rows[starts[cell] : starts[cell + 1]], sweep.small, counts
             )
-            sweep.sizes[fullest] -= sweep.sizes[cell]
+            counted.sizes[fullest] -= counted.sizes[cell]
             for lane in range(len(rest)):
                 rest[lane] -= counts[lane]
 

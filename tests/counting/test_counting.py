@@ -47,7 +47,9 @@ def test_single_and_batched_counts_equal_pandas(kind, weighting):
     dataset = evo_bn.Dataset.from_codes(range(size), [range(arity) for arity in arities], codes, weights)
     frame = pd.DataFrame(codes.T).rename(columns=str).assign(all=0, weight=1 if weights is None else weights)
     single, batched, row = Scorer(evo_bn.K2().on(dataset)), Scorer(evo_bn.K2().on(dataset)), np.empty(size)
-    for child, parents in ((0, set()), (1, {0}), (0, {1, 2}), (0, set(range(1, size - 1)))):
+    # The last three of these are summed from the count before them.
+    wide = set(range(1, size - 1))
+    for child, parents in ((0, set()), (1, {0}), (0, {1, 2}), (0, wide), (1, {0, 2}), (2, {1}), (2, set())):
         batched.run(toggle_scores, child, to_set(parents, size), row)
         for x in {0, 2, size - 1}:
             toggled = parents ^ {x} - {child}
