@@ -27,7 +27,10 @@ lazy from evo_bn.scores.registry import SCORES
 lazy from evo_bn.search.algorithm import ALGORITHMS
 
 Signature = tuple[str, str, tuple[Any, ...]]  # a kernel's module, its name, and its arguments' types
-_BRIEF: dict[str, Any] = {"memetic": {"escapes": ["reorder"]}, "ep": {"population": 4, "generations": 2}}
+_BRIEF: dict[str, Any] = {
+    "memetic": {"population": 3, "survival": "plus", "brood": 24, "distribution": "uniform"},
+    "ep": {"population": 4, "generations": 2},
+}
 _ROWS, _LOCAL_SCORES = 40, 4000
 
 

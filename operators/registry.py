@@ -35,6 +35,7 @@ OPERATORS = Registry(
         "flip": "evo_bn.operators.mutation.regions:Flip",
         "prune": "evo_bn.operators.mutation.pruning:Prune",
         "order_crossover": "evo_bn.operators.crossover.dags:OrderCrossover",
+        "position_crossover": "evo_bn.operators.crossover.dags:PositionCrossover",
         "family_exchange": "evo_bn.operators.crossover.dags:FamilyExchange",
         "graft": "evo_bn.operators.crossover.dags:Graft",
         "relink": "evo_bn.operators.crossover.relinking:PathRelinking",

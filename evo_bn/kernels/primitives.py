@@ -172,3 +172,17 @@ def _emit_add_lanes(context: Any, builder: Any, signature: Any, args: Any) -> An
 def add_lanes(lanes: Array, word: Array, amount: int) -> None:
     """Add `amount` to each of 64 bytes whose bit is set in `word`, in a few vector instructions."""
     lanes += np.unpackbits(np.array([word], "<u8").view(np.uint8), bitorder="little") * np.uint8(amount)
+
+
+def _emit_move_rows(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    rows = context.make_array(signature.args[0])(context, builder, args[0])
+    width = builder.extract_value(rows.shape, 1)
+    target, source = (builder.gep(rows.data, [builder.mul(at, width)]) for at in args[1:3])
+    cgutils.raw_memmove(builder, target, source, builder.mul(args[3], width), 8)
+    return context.get_dummy_value()
+
+
+@_compiled_as(types.none, _emit_move_rows)
+def move_rows(rows: Array, target: int, source: int, count: int) -> None:
+    """Copy rows of words within their array. The two stretches may overlap."""
+    rows[target : target + count] = rows[source : source + count]

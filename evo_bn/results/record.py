@@ -18,7 +18,7 @@ from evo_bn.network.causal.moments import Moments
 from evo_bn.network.checks import checked_labels, topological_order
 from evo_bn.network.network import Network
 from evo_bn.results.findings import Findings
-from evo_bn.versions import check_format
+from evo_bn.versions import check_format, settings_of_format_1
 
 FORMAT = 2
 FILE_NAME = "result.json"
@@ -133,7 +133,7 @@ def restore[Loaded: Findings](stored: dict[str, Any], kind: type[Loaded]) -> Loa
         cpdag=Cpdag(record.nodes, record.cpdag.arcs, record.cpdag.links),
         stop_reason=record.stop_reason,
         notes=record.notes,
-        settings=record.settings,
+        settings=settings_of_format_1(record.settings) if stored["format"] == 1 else record.settings,
         logbook=[dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
         runners_up=[(other.score, other.dag) for other in record.runners_up],
         front_rows=[(point.score, point.dag) for point in record.front or ()] or None,

@@ -30,6 +30,7 @@ class Found:
 
 class Algorithm(Settings):
     evolves: ClassVar[bool] = False
+    memory_share: ClassVar[float] = 0.0  # of `cache_megabytes`, for a store of its own
 
     def search(self, problem: Problem, monitor: Monitor, rng: np.random.Generator, map: Map) -> Found:
         """Find a DAG that obeys the constraints, recording progress and why it stopped in `monitor`."""

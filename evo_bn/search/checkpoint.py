@@ -17,7 +17,7 @@ import numpy as np
 from evo_bn.data.dataset import Dataset
 from evo_bn.errors import InputError
 from evo_bn.files import atomic
-from evo_bn.versions import check_format
+from evo_bn.versions import check_format, settings_of_format_1
 
 FORMAT = 2
 FILE_NAME = "checkpoint.json"
@@ -132,6 +132,7 @@ def _from_format_1(run: dict[str, Any]) -> dict[str, Any]:
     """Numbers were binned, no states had an order, and no rows a group."""
     return run | {
         "from_format_1": True,
+        "settings": settings_of_format_1(run["settings"]),
         "preparation": run["preparation"] | {"discrete": True, "group": False},
     }
 

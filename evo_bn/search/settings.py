@@ -111,8 +111,10 @@ class Run(Settings):
         possible = to_rows(source.possible_arcs()) | constraints.required
         constraints = constraints._replace(allowed=constraints.allowed & possible)
         start = None if start is None else start & constraints.allowed
-        scorer = Scorer(source, self.cache_megabytes)
-        return Problem(scorer, constraints, start, jobs=self.jobs, islands=self.islands, dataset=dataset)
+        spare = self.algorithm.memory_share * self.cache_megabytes
+        scorer = Scorer(source, self.cache_megabytes - spare)
+        shares = {"jobs": self.jobs, "islands": self.islands, "spare_megabytes": spare / self.islands}
+        return Problem(scorer, constraints, start, dataset=dataset, **shares)
 
     def workers(self, *shared: object) -> Workers:
         # On threads, a score in Python would only have them wait for the GIL.

@@ -212,5 +212,4 @@ STUDIES = {
     "equal-work": race,
     "equal-time": race,
     "memetic-ablation": memetic_ablation,
-    "memetic-escapes": memetic_ablation,
 }

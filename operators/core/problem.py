@@ -42,6 +42,7 @@ class Problem:
     classes: bool = False  # whether individuals are equivalence classes rather than DAGs
     jobs: int = 1  # the workers that share a batch
     islands: int = 1
+    spare_megabytes: float = 0.0  # the part of `cache_megabytes` that the scorer leaves to the search
     dataset: Any = None  # for users' own parts and the result; no built-in search reads it
 
     @property

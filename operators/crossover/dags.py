@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from evo_bn.graph.constraints import Constraints
 from evo_bn.graph.dag import sort_topologically
 from evo_bn.kernels.bits import assign, has, remove, size
 from evo_bn.kernels.chance import below, new_streams, permute
@@ -10,7 +11,7 @@ from evo_bn.kernels.primitives import stack_ints, stack_words
 from evo_bn.operators.core.operator import NO_ENTRY_POINT, VALID, Operator
 from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.crossover.exchange import blocking_arc, exchange_families, random_positions
-from evo_bn.operators.mutation.regions import grow_region
+from evo_bn.operators.mutation.regions import direct_by, grow_region
 
 
 class _Crossover(Operator):
@@ -33,6 +34,13 @@ class OrderCrossover(_Crossover):
 
     def cross(self, problem: Problem, dag: Array, mate: Array, stream: Array) -> None:
         _merge_orders(dag, mate, stream)
+
+
+class PositionCrossover(_Crossover):
+    """Half of the variables keep their places in the order, and the rest take the other parent's order."""
+
+    def cross(self, problem: Problem, dag: Array, mate: Array, stream: Array) -> None:
+        _share_places(problem.constraints, dag, mate, stream)
 
 
 class FamilyExchange(_Crossover):
@@ -64,6 +72,25 @@ def _graft(dag: Array, donor: Array, differences: Array, stream: Array) -> None:
     while y >= 0:
         remove(dag[y], x)
         x, y = blocking_arc(dag, donor, position)
+
+
+@kernel
+def _share_places(constraints: Constraints, dag: Array, mate: Array, stream: Array) -> None:
+    ours, theirs, freed = stack_ints(len(dag)), stack_ints(len(dag)), stack_ints(len(dag))
+    permute(stream, ours)
+    sort_topologically(dag, ours)
+    permute(stream, theirs)
+    sort_topologically(mate, theirs)
+    for y in range(len(dag)):
+        freed[y] = below(stream, 2)
+    at_theirs = 0
+    for place in range(len(dag)):
+        if freed[ours[place]]:
+            while not freed[theirs[at_theirs]]:
+                at_theirs += 1
+            ours[place] = theirs[at_theirs]
+            at_theirs += 1
+    direct_by(constraints, dag, ours)
 
 
 @kernel

@@ -87,7 +87,7 @@ def grow_region(dag: Array, first: int, wanted: int, stream: Array, region: Arra
 
 @helper
 def _permute_region(constraints: Constraints, dag: Array, region: Array, stream: Array) -> None:
-    order, places, position = stack_ints(len(dag)), stack_ints(len(dag)), stack_ints(len(dag))
+    order, places = stack_ints(len(dag)), stack_ints(len(dag))
     permute(stream, order)
     sort_topologically(dag, order)
     count = 0
@@ -97,6 +97,13 @@ def _permute_region(constraints: Constraints, dag: Array, region: Array, stream:
             count += 1
             other = places[below(stream, count)]
             order[place], order[other] = order[other], order[place]
+    direct_by(constraints, dag, order)
+
+
+@helper
+def direct_by(constraints: Constraints, dag: Array, order: Array) -> None:
+    """Reverse the arcs that point backwards in the order, or drop those that cannot be reversed."""
+    position = stack_ints(len(dag))
     sort_topologically(constraints.required, order)
     # Far larger families are slow to count, and so sparse that dropping one parent gains nothing.
     most_parents = 0

@@ -2,34 +2,31 @@
 
 import numpy as np
 import pytest
-from brute import as_arcs, as_rows, is_acyclic, obeys, random_constraints, random_dag, table
+from brute import as_rows, random_constraints, random_dag, table
 
-from evo_bn import Dataset, Memetic, learn
-from evo_bn.kernels.bits import to_set
-from evo_bn.operators.core.turn import Budget, Turn, in_turn
-from evo_bn.operators.local_search.ordering import catalogue as catalogues
-from evo_bn.operators.local_search.ordering.breeding import Breeder
-from evo_bn.operators.local_search.ordering.exploring import enter_families
-from evo_bn.operators.local_search.ordering.order import choose_entries, move_each, new_order
-from evo_bn.parallel.workers import Workers
+from evo_bn.graph.constraints import permits
+from evo_bn.kernels.bits import to_flags, to_set
+from evo_bn.operators.local_search.ordering import exploring
+from evo_bn.operators.local_search.ordering.catalogue import ALL, enter_all, new_catalogue
+from evo_bn.operators.local_search.ordering.order import choose_families, new_orders, settle
+from evo_bn.scores.engine.source import Families
 from evo_bn.search.settings import Run
 
 
-def bred(problem, local_scores, target=np.inf):
-    breeder = Breeder(problem, problem.first_dag(), np.random.default_rng(1))
-    return in_turn(problem.scorer, Turn(Budget(local_scores, target=target)), breeder.best_dag)
+def members(row, variables):
+    return frozenset(np.flatnonzero(to_flags(row[None], variables)[0]).tolist())
 
 
-def filled_catalogue(problem, dags):
+def filled_catalogue(problem, dags, megabytes=8):
     """The catalogue of the DAGs' families, and for each variable their scores by parent set."""
     variables = problem.variables
-    catalogue, known = catalogues.new_catalogue(*dags[0].shape), [{} for _ in range(variables)]
+    catalogue, known = new_catalogue(*dags[0].shape, megabytes), [{} for _ in range(variables)]
     for dag in dags:
-        problem.scorer.run(enter_families, catalogue, dag)
-        arcs = as_arcs(dag)
-        for y in range(variables):
-            parents = frozenset(x for x, head in arcs if head == y)
-            known[y][parents] = problem.scorer.local(y, parents)
+        scores = [problem.scorer.local(y, members(dag[y], variables)) for y in range(variables)]
+        if not enter_all(catalogue, Families(np.arange(variables), dag, np.array(scores))):
+            return catalogue, None
+        for y, score in enumerate(scores):
+            known[y][members(dag[y], variables)] = score
     return catalogue, known
 
 
@@ -40,76 +37,69 @@ def score_of_order(known, variables):
     )
 
 
-@pytest.mark.parametrize(("variables", "score"), [(8, "bdeu"), (8, "k2"), (70, "bdeu")])
+def sparse_dags(variables, count):
+    """Each variable has up to three parents among the few before it, in a random order."""
+    rng = np.random.default_rng(0)
+    for _ in range(count):
+        order = np.argsort(np.arange(variables) + rng.normal(size=variables) * 9).tolist()
+        pairs = [(place - step, place) for place in range(variables) for step in rng.integers(1, 9, 3)]
+        yield as_rows([(order[x], order[y]) for x, y in pairs if x >= 0], variables)
+
+
+# Beyond 192 variables a family has four words, and beyond 256 parents share lists.
+@pytest.mark.parametrize(("variables", "score"), [(8, "bdeu"), (8, "k2"), (70, "bdeu"), (270, "loglik")])
 def test_an_order_keeps_the_best_known_families_as_it_moves(variables, score):
     problem = Run(score=score).problem(table(variables, seed=1))
-    dags = [as_rows(random_dag(variables, seed).edges, variables) for seed in range(60)]
-    catalogue, known = filled_catalogue(problem, [problem.first_dag(), *dags])
-    assert catalogue.used[0] == sum(map(len, known))
-    choose_entries(catalogue, order := new_order(np.random.default_rng(0).permutation(variables)))
-    first = expected = score_of_order(known, order.variables.tolist())
-    for seed in range(4):
-        gain, _ = move_each(catalogue, order, np.array([seed], np.uint64))
-        expected += gain
-        assert gain >= 0 and expected == score_of_order(known, order.variables.tolist())
-        assert expected == problem.scorer.total(catalogue.entries[order.chosen, :-1].copy())
+    catalogue, known = filled_catalogue(problem, [problem.first_dag(), *sparse_dags(variables, 30)])
+    assert np.diff(catalogue.spans[:, ALL]).ravel().tolist() == list(map(len, known))
+    streams = np.arange(3, dtype=np.uint64)[:, None]
+    for order in new_orders(np.array([problem.first_dag()] * 3), streams):
+        assert choose_families(catalogue, order)
+        first = score_of_order(known, order.variables.tolist())
+        assert first == order.local.sum()
+        settle(catalogue, order, streams[0], np.inf)
+        assert first < score_of_order(known, order.variables.tolist()) == problem.scorer.total(order.parents)
         assert all(
             np.array_equal(order.before[order.variables[place]], to_set(order.variables[:place], variables))
             for place in range(variables)
         )
-    assert expected > first
 
 
-@pytest.mark.parametrize("score", ["bdeu", "bic", "k2", "mit"])
-def test_finds_the_exact_optimum(score):
-    dataset = table(12, seed=4, rows=1000)
-    best, problem = learn(dataset, algorithm="exact", score=score).score, Run(score=score).problem(dataset)
-    assert problem.scorer.total(bred(problem, 10**6, target=best)) == best
+def test_a_new_order_fits_its_graph():
+    graphs = np.array([as_rows(random_dag(70, seed).edges, 70) for seed in range(5)])
+    for order in new_orders(graphs.copy(), np.arange(5, dtype=np.uint64)[:, None]):
+        place = np.argsort(order.variables)
+        children, parents = np.nonzero(to_flags(order.parents, 70))
+        assert (place[parents] < place[children]).all()
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_finds_the_exact_optimum_under_constraints(seed):
-    dataset, constraints = table(8, seed), random_constraints(8, seed)
-    problem = Run(score="aic", **constraints).problem(dataset)
-    dag = bred(problem, 50_000)
-    assert is_acyclic(as_arcs(dag)) and obeys(as_arcs(dag), **constraints)
-    assert problem.scorer.total(dag) == learn(dataset, algorithm="exact", score="aic", **constraints).score
-
-
-def test_a_full_catalogue_still_gives_a_network(monkeypatch):
-    monkeypatch.setattr(catalogues, "_BYTES", 2000)
+def test_a_full_catalogue_says_so_and_keeps_its_lists():
     problem = Run(score="bdeu").problem(table(20, seed=2))
-    dag = bred(problem, 20_000)
-    assert is_acyclic(as_arcs(dag)) and problem.scorer.total(dag) > problem.scorer.total(problem.first_dag())
+    catalogue, known = filled_catalogue(problem, [problem.first_dag(), *sparse_dags(20, 60)], megabytes=0.01)
+    (order,) = new_orders(problem.first_dag()[None], np.zeros((1, 1), np.uint64))
+    assert known is None and choose_families(catalogue, order)
+    assert order.local.sum() == problem.scorer.total(order.parents)
 
 
-def dense_table(variables=24, rows=4000):
-    """A few hidden causes make all columns depend on each other."""
-    rng = np.random.default_rng(0)
-    tendency = rng.normal(size=(variables, 4)) @ rng.normal(size=(4, rows))
-    codes = (tendency + rng.normal(size=tendency.shape) > 0).astype(int)
-    return Dataset.from_codes(range(variables), [range(2)] * variables, codes)
+@pytest.mark.parametrize("seed", range(6))
+def test_neighbours_are_allowed_rightly_scored_and_hold_each_gainful_addition(seed):
+    problem = Run(score="aic", **random_constraints(8, seed)).problem(table(8, seed))
+    given, local = problem.constraints, problem.scorer.local
+    dag = Run(algorithm="ep").algorithm.initialiser.draw(problem, np.random.default_rng(seed))
+    found = exploring.neighbours(problem, np.column_stack([dag, np.arange(8, dtype=np.uint64)]))
+    listed = [(int(y), members(row, 8), score) for y, row, score in zip(*found, strict=True)]
+    assert all(permits(given, y, to_set(own, 8)) and score == local(y, own) for y, own, score in listed)
+    for y in range(8):
+        own = members(dag[y], 8)
+        assert (y, own, local(y, own)) in listed
+        for x in set(range(8)) - own - {y}:
+            if permits(given, y, to_set(own | {x}, 8)) and local(y, own | {x}) > local(y, own):
+                best = max(score for child, parents, score in listed if child == y and x in parents)
+                assert best >= local(y, own | {x})
 
 
-def test_reordering_changes_with_neither_workers_nor_cache(monkeypatch):
-    pools, start = [], Workers._started
-    # Only the searches over orders go to the workers, and they always do.
-    monkeypatch.setattr(Workers, "_pays", lambda self, key, *_: self.jobs > 1 and "_breed" in str(key))
-    monkeypatch.setattr(Workers, "_started", lambda self: pools.append(pool := start(self)) or pool)
-    dataset, algorithm = dense_table(), Memetic(escapes=["reorder"], effort=4, patience=4)
-    runs = [
-        learn(dataset, algorithm=algorithm, **settings).history.drop(columns="seconds")
-        for settings in ({}, {"jobs": 2, "cache_megabytes": 1}, {"jobs": 2, "backend": "processes"})
-    ]
-    assert runs[0].restarted.sum() > 1 and all(history.equals(runs[0]) for history in runs)
-    assert {type(pool).__name__ for pool in pools} == {"Threads", "Processes"}
-
-
-@pytest.mark.parametrize("settings", [{"effort": 2}, {"effort": 99, "max_local_scores": 400_000}])
-def test_reordering_leaves_work_for_the_round_that_it_begins(settings):
-    algorithm = Memetic(escapes=["reorder"], patience=99, effort=settings["effort"])
-    history = learn(
-        dense_table(), algorithm=algorithm, score="bdeu", max_local_scores=settings.get("max_local_scores")
-    ).history
-    spent, second_round = history.local_scores, history.query("restarted == 1").index[1]
-    assert spent[second_round] - spent[second_round - 1] < spent.iloc[-1] - spent[second_round]
+def test_a_family_that_is_too_dear_brings_no_neighbours(monkeypatch):
+    monkeypatch.setattr(exploring, "_MOST_COUNTS", 1)
+    problem = Run(score="aic").problem(table(8, seed=1))
+    found = exploring.neighbours(problem, np.array([[0b110, 0]], np.uint64))
+    assert found.scores.tolist() == [problem.scorer.local(0, [1, 2])]

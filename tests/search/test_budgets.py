@@ -9,7 +9,7 @@ ALGORITHMS = [
     *("memetic", "ep", "nsga2", "hc", "tabu", "ges", "rpdag", "k2ga", "pc"),
     evo_bn.GES(extended=True),
     evo_bn.EP(operators=["insert", "relink"]),
-    evo_bn.Memetic(escapes=["reorder"]),
+    evo_bn.Memetic(stall=8),
 ]
 
 

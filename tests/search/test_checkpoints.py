@@ -68,21 +68,20 @@ def test_ctrl_c_returns_the_best_so_far_and_leaves_a_checkpoint(ep, table, tmp_p
 
 @pytest.mark.parametrize("generation", [3, 14, 30])
 def test_memetic_resumes_exactly(data, tmp_path, generation):
-    algorithm = evo_bn.Memetic(escapes=["anneal", "restart"], patience=3, effort=3)
+    algorithm = evo_bn.Memetic(stall=16, patience=3, effort=3)
     cut = evo_bn.learn(data, algorithm=algorithm, checkpoint=tmp_path, callbacks=ctrl_c_at(generation))
     assert cut.stop_reason == "interrupted"
     assert outcome(evo_bn.resume(tmp_path, data=data)) == outcome(evo_bn.learn(data, algorithm=algorithm))
 
 
-def test_memetic_resumes_with_the_ends_of_its_earlier_rounds(tmp_path):
+@pytest.mark.parametrize("cache_megabytes", [512, 1])  # The catalogue fills the smaller.
+def test_memetic_resumes_with_its_elders_and_its_catalogue(tmp_path, cache_megabytes):
     data = evo_bn.Dataset(evo_bn.Network.load("hailfinder").sample(500, seed=1))
-    algorithm = evo_bn.Memetic(patience=99, effort=99, max_children=1500)
-    whole = evo_bn.learn(data, algorithm=algorithm, score="aic")
+    algorithm = evo_bn.Memetic(patience=99, effort=99, stall=8, max_children=300)
+    settings = {"algorithm": algorithm, "score": "aic", "cache_megabytes": cache_megabytes}
+    whole = evo_bn.learn(data, **settings)
     third_round = whole.history.query("restarted == 1").generation.iloc[2]
-    assert len(whole.history[third_round:].query("immigrants > 1 and restarted == 0"))
-    evo_bn.learn(
-        data, algorithm=algorithm, score="aic", checkpoint=tmp_path, callbacks=ctrl_c_at(third_round + 1)
-    )
+    evo_bn.learn(data, checkpoint=tmp_path, callbacks=ctrl_c_at(third_round + 1), **settings)
     assert outcome(evo_bn.resume(tmp_path, data=data)) == outcome(whole)
 
 

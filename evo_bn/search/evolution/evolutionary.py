@@ -72,7 +72,8 @@ class Evolutionary(Algorithm):
         if toolbox.problem.classes:  # moves between classes can be made on DAGs, but not the reverse
             self.check_space("cpdag")
         toolbox.variation = Variation(toolbox.problem, self.named_operators(), self.distribution, rng)
-        toolbox.status, toolbox.own_fitness = {}, False  # `status` has further columns for the history
+        # What a checkpoint keeps beside the population: see `Snapshot`.
+        toolbox.own_fitness, toolbox.round, toolbox.elders, toolbox.explored = False, {}, [], {}
         toolbox.register("map", map)
         toolbox.register("clone", clone)
         toolbox.register("individual", Initialise(toolbox.problem, self.initialiser, rng))

@@ -21,7 +21,7 @@ NewToolbox = Callable[[np.random.Generator], Toolbox]
 # What an island keeps of its history, for its rules on restarting and stopping.
 _OWN_COLUMNS = (
     *("generation", "best", "children", "local_scores", "seconds"),
-    *("leader", "mean", "immigrants", "restarted", "heat"),
+    *("leader", "mean", "immigrants", "restarted"),
 )
 
 
@@ -112,7 +112,7 @@ def _live(new_toolbox: NewToolbox, epoch: _Epoch) -> tuple[Snapshot, Sequence[Ro
     history = [*island.history, *({name: row[name] for name in row if name in _OWN_COLUMNS} for row in rows)]
     # An island that has spent its share of the budget gets a new one if others leave some.
     reason = None if monitor.stop_reason == "max_local_scores" else monitor.stop_reason
-    island = replace(evolution.snapshots()[0], history=history, stop_reason=reason)
+    island = replace(evolution.snapshots()[0], explored=(), history=history, stop_reason=reason)
     evolution.close()
     return island, rows
 

@@ -63,7 +63,7 @@ class Evolution(Engine):
 
     def __init__(self, toolbox: Toolbox, monitor: Monitor) -> None:
         super().__init__(toolbox.problem, monitor)
-        self.toolbox, toolbox.hall, toolbox.elders = toolbox, self.hall, []
+        self.toolbox, toolbox.hall = toolbox, self.hall
         self._scorer, self._counted = self.problem.scorer, 0
         toolbox.variation.crosses_both = False  # only the first of a pair is kept
         self.ignored_mate = not is_built_in(toolbox, "mate")
@@ -75,6 +75,7 @@ class Evolution(Engine):
             children = self._in_turn(partial(toolbox.population, toolbox.brood([], monitor)))
         if immigrants := len(children):
             children = children[: self._affordable(immigrants)]
+            children = self._reorder(children, children) if self.hall else children
         else:
             count = self._affordable(toolbox.brood(self.population, monitor))
             children = self._in_turn(partial(self._vary, count))
@@ -97,17 +98,18 @@ class Evolution(Engine):
         toolbox = self.toolbox
         state = {name: values.copy() for name, values in toolbox.variation.state.items()}
         rng = toolbox.rng.bit_generator.state
-        return [
-            Snapshot(
-                self.population[:], self.hall.items[:], rng, state, toolbox.elders[:], toolbox.own_fitness
-            )
-        ]
+        memory = toolbox.elders[:], toolbox.own_fitness, toolbox.round.copy(), list(toolbox.explored)
+        return [Snapshot(self.population[:], self.hall.items[:], rng, state, *memory)]
 
     def restore(self, snapshots: Sequence[Snapshot]) -> None:
         (snapshot,) = snapshots
         self.population, self.toolbox.elders = list(snapshot.population), list(snapshot.elders)
         self.hall.restore(snapshot.hall)
-        self.toolbox.own_fitness = snapshot.own_fitness
+        self.toolbox.own_fitness, self.toolbox.explored = (
+            snapshot.own_fitness,
+            dict.fromkeys(snapshot.explored),
+        )
+        self.toolbox.round |= snapshot.round
         self.toolbox.rng.bit_generator.state = snapshot.rng
         self.toolbox.variation.state |= {name: kept.copy() for name, kept in snapshot.distribution.items()}
 
@@ -123,7 +125,7 @@ class Evolution(Engine):
         return self.monitor.budget
 
     def _in_turn(self, function: Callable[[], Any]) -> Any:
-        return in_turn(self._scorer, Turn(self._budget()), function)
+        return in_turn(self._scorer, Turn(self._budget(), children=self.monitor.children), function)
 
     def _affordable(self, children: int) -> int:
         """Near the end of a budget, a few whole climbs serve better than many that are cut short."""
@@ -135,7 +137,7 @@ class Evolution(Engine):
         toolbox.variation.begin_generation()
         children = list(map(toolbox.clone, toolbox.select(self.population, count)))
         crossed = toolbox.crossovers(count) if len(self.population) > 1 else 0
-        return self._mate(children[:crossed]) + self._mutate(children[crossed:])
+        return self._reorder([], self._mate(children[:crossed])) + self._mutate(children[crossed:])
 
     def _mate(self, children: list[Individual]) -> list[Individual]:
         toolbox = self.toolbox
@@ -151,6 +153,14 @@ class Evolution(Engine):
             batch(children)
             return children
         return [self.toolbox.mutate(child)[0] for child in children]
+
+    def _reorder(self, newcomers: list[Individual], children: list[Individual]) -> list[Individual]:
+        """It follows the score, and is the first half of the local search."""
+        toolbox = self.toolbox
+        if not (children and {"reorder", "improve"} <= vars(toolbox).keys()) or toolbox.own_fitness:
+            return children
+        admit(self.problem, children)
+        return list(self._in_turn(partial(toolbox.reorder, [*self.population, *newcomers], children)))
 
     def _improve(self, children: list[Individual], made: int) -> list[Individual]:
         toolbox = self.toolbox
@@ -204,12 +214,10 @@ class Evolution(Engine):
         return children[:done]
 
     def _next_population(self, children: Sequence[Individual]) -> list[Individual]:
-        """Founders have nobody to compete with, and an annealing walker does not compete."""
+        """Founders have nobody to compete with."""
         toolbox, population = self.toolbox, self.population
         if not population:
             survivors = keep_best(children, (), len(children))
-        elif toolbox.status.get("heat"):
-            survivors = toolbox.anneal(population, children)
         else:
             survivors = toolbox.survive(population, children)
         if not survivors:
@@ -223,7 +231,7 @@ class Evolution(Engine):
         alive = {"leader": max(scores), "mean": math.fsum(scores) / len(scores)}
         spread = {"diversity": diversity(graphs_of(population))}
         operators = toolbox.adapt(children, population) or {}
-        row = alive | columns | spread | toolbox.status | operators
+        row = alive | columns | spread | operators
         self._budget()
         self.monitor.record(self.hall[0].fitness.wvalues[0], **row)
 

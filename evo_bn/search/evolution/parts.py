@@ -55,8 +55,10 @@ class Customiser(FromFunction):
             misspelt = "_" not in name and get_close_matches(name.lower(), known, cutoff=0.7)
             if callable(getattr(toolbox, name)) and (misspelt or not changed & known):
                 raise unknown("toolbox entry", name, sorted(known))
-        if lost := sorted(before.keys() - vars(toolbox).keys() - {"improve"}):
-            raise InputError(f"The loop needs the entry {lost[0]!r}. Of all entries, only 'improve' can go.")
+        if lost := sorted(before.keys() - vars(toolbox).keys() - {"improve", "reorder"}):
+            raise InputError(
+                f"The loop needs the entry {lost[0]!r}. Of all entries, only 'improve' and 'reorder' can go."
+            )
 
 
 SURVIVALS = Registry(

@@ -1,31 +1,29 @@
-"""The default search: evolution in which a local search improves every child."""
+"""The default search: a population of local optima, which are crossed, mutated and improved again."""
 
 import math
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-import numpy as np
 from deap.base import Toolbox
 from pydantic import Field, PositiveInt
 
-from evo_bn.kernels.chance import new_streams
-from evo_bn.operators.core.individual import Individual, graphs_of, set_graphs
 from evo_bn.operators.core.problem import Problem
-from evo_bn.operators.crossover.exchange import exchange_families
 from evo_bn.operators.registry import CHICKERING, AnyDistribution, AnyInitialiser, AnyOperator
-from evo_bn.operators.selection import keep_best
+from evo_bn.operators.selection import tournament
 from evo_bn.search.evolution.evolutionary import Evolutionary
 from evo_bn.search.evolution.parts import AnySurvival
-from evo_bn.search.memetic.escapes import WORK_ON_LISTS, Escape, Escapes
 from evo_bn.search.memetic.improve import improve
+from evo_bn.search.memetic.reordering import Reordering
+from evo_bn.search.memetic.rounds import NEW_ROUND, immigrants
 from evo_bn.search.monitor import Monitor
 
-OPERATORS = (*CHICKERING, "flip")
+_CROSSOVERS = ("position_crossover", "graft", "family_exchange")
+OPERATORS = (*CHICKERING, *_CROSSOVERS)
 Effort = Annotated[float, Field(gt=0)]
 
 # A climb mends a missing or turned arc in new ways, but mostly just undoes an added one.
-_PRIOR = {"delete_d": 3, "reverse_d": 3, "delete_u": 2, "orphan": 2, "insert_u": 0.5, "order_crossover": 0.3}
+_PRIOR = {"delete_d": 3, "reverse_d": 3, "delete_u": 2, "insert_u": 0.5} | dict.fromkeys(_CROSSOVERS, 15)
 _DISTRIBUTION = {"name": "pursuit", "credit": "improvement", "floor": 0.8, "prior": _PRIOR}
 _PATIENCE, _EFFORT = 1.0, 2.0
 # Where the best network tends to come early, a search waits only a few times as long as that took.
@@ -34,6 +32,7 @@ _LEAST_PATIENCE, _TIMES_AS_LONG = 0.1, 3.0
 _PATIENCE_WITH_TIME_LIMIT = 40.0
 # Mutation alone must do the work, so a unit is 20 children per pair of variables.
 _PER_CHILD_OF_OWN_FITNESS = 45
+_LARGEST_UNIT_ON_LISTS = 6e7
 
 
 class Memetic(Evolutionary):
@@ -42,53 +41,32 @@ class Memetic(Evolutionary):
     `patience` and `effort` are in units of work, not seconds, so that a seed fixes the answer.
     """
 
+    memory_share = 0.5
+
     population: PositiveInt = 8
-    brood: PositiveInt | None = None  # children per generation, after the first few
+    brood: PositiveInt | None = None  # children per generation: by default `population`, and at least 8
     operators: Annotated[tuple[AnyOperator, ...], Field(min_length=1, default=OPERATORS)]
     distribution: Annotated[AnyDistribution, Field(default=_DISTRIBUTION)]
     initialiser: Annotated[AnyInitialiser, Field(default="empty")]
     survival: Annotated[AnySurvival, Field(default="distinct")]
-    merge: bool = True  # after each brood, gather the population's better families in one individual
-    escapes: tuple[Escape, ...] = ("anneal", "reorder")  # what it may try when it stalls
+    stall: PositiveInt = 60  # children without a gain, after which a round moves on
     patience: Effort | None = None  # stop after this much work without a better score
     effort: Effort | None = None  # stop after this much work since the first climb
 
     def equip(self, toolbox: Toolbox) -> None:
-        # On a wide table more children change separate places, and a large brood keeps workers busy.
-        brood = self.brood or min(max(toolbox.problem.variables // 4, 16), 64)
-        escapes, toolbox.status["heat"] = Escapes(toolbox, self.escapes, brood), 0.0
-        toolbox.register("immigrants", self._immigrants, toolbox, escapes)
-        toolbox.register("brood", _growing_brood, brood)
+        toolbox.round |= NEW_ROUND
+        reordering = Reordering(toolbox)
+        toolbox.register("immigrants", immigrants, toolbox, self.population, self.stall, reordering.make_room)
+        toolbox.register("brood", lambda population, monitor: self.brood or max(self.population, 8))
+        toolbox.register("select", tournament, rng=toolbox.rng, size=1)
+        toolbox.register("reorder", reordering)
         toolbox.register("improve", improve, toolbox.problem)
-        toolbox.register("anneal", escapes.anneal)
         toolbox.register("finished", self._finished, toolbox)
 
     def brief(self) -> Self:
         return self.model_copy(update={"patience": self.patience or 0.04, "effort": self.effort or 0.08})
 
-    def _immigrants(
-        self, toolbox: Toolbox, escapes: Escapes, population: list[Individual], monitor: Monitor
-    ) -> list[Individual]:
-        if not population:
-            return toolbox.population(1)
-        if toolbox.own_fitness:
-            # Merging and the escapes follow the score. So did the first climb, whose start now competes too.
-            toolbox.status["heat"] = 0.0
-            return toolbox.population(1) if len(monitor.logbook) == 1 else []
-        left = monitor.budget.local_scores
-        work_left = min(left, *self._work_left(toolbox, monitor).values())
-        if (escaping := escapes.immigrants(population, monitor, work_left)) is not None:
-            return escaping
-        affordable = left > 2 * len(population) * toolbox.problem.variables
-        merges = self.merge and affordable and not monitor.logbook[-1]["immigrants"]
-        return _merged(toolbox, population) if merges else []
-
     def _finished(self, toolbox: Toolbox, monitor: Monitor) -> str | None:
-        reasons = (reason for reason, left in self._work_left(toolbox, monitor).items() if left <= 0)
-        return next(reasons, None) or self.finished(monitor)
-
-    def _work_left(self, toolbox: Toolbox, monitor: Monitor) -> dict[str, float]:
-        """In local scores, before the search stops for each reason."""
         history, timed, unit = monitor.logbook, monitor.time_limit is not None, _unit_of_work(toolbox.problem)
         found = history[bisect_left(history, monitor.best, key=lambda row: row["best"])]
         patience = self.patience or (_PATIENCE_WITH_TIME_LIMIT if timed else _PATIENCE)
@@ -98,15 +76,11 @@ class Memetic(Evolutionary):
                 patience, _LEAST_PATIENCE + _TIMES_AS_LONG * (so_far + history[0]["local_scores"]) / unit
             )
         effort = self.effort or (math.inf if timed else _EFFORT)
-        return {
-            "stagnation": patience * unit - _work_since(found, monitor, toolbox),
-            "effort": effort * unit - _work_since(history[0], monitor, toolbox),
-        }
-
-
-def _growing_brood(full: int, population: Sequence[Individual], monitor: Monitor) -> int:
-    """Early gains are frequent, and small broods build on each of them sooner."""
-    return min((len(monitor.logbook) + 3) // 2, full)
+        if _work_since(found, monitor, toolbox) >= patience * unit:
+            return "stagnation"
+        return (
+            "effort" if _work_since(history[0], monitor, toolbox) >= effort * unit else self.finished(monitor)
+        )
 
 
 def _unit_of_work(problem: Problem) -> float:
@@ -117,7 +91,7 @@ def _unit_of_work(problem: Problem) -> float:
     variables, distinct_rows = max(problem.variables, 20), problem.scorer.source.rows_per_score
     unit = 900 * variables * min(variables, 80) * min(1.0, 30_000 / max(distinct_rows, 1))
     if problem.scorer.source.families:
-        return max(unit, min(unit * variables**2 / 150, WORK_ON_LISTS))
+        return max(unit, min(unit * variables**2 / 150, _LARGEST_UNIT_ON_LISTS))
     return unit
 
 
@@ -127,21 +101,3 @@ def _work_since(row: Mapping[str, Any], monitor: Monitor, toolbox: Toolbox) -> f
         return _PER_CHILD_OF_OWN_FITNESS * (monitor.children - row["children"])
     per_child = max(500, toolbox.problem.variables**2 / 50)
     return monitor.local_scores - row["local_scores"] + per_child * (monitor.children - row["children"])
-
-
-def _merged(toolbox: Toolbox, population: Sequence[Individual]) -> list[Individual]:
-    """The best individual with every better group of families from the others, if there is any.
-
-    Siblings improve different places, and selection alone would keep one gain per generation.
-    """
-    population = keep_best(population, (), len(population))
-    child = toolbox.clone(population[0])
-    dag, *donors = graphs_of(population)
-    scorer, spare = toolbox.problem.scorer, np.empty_like(dag)
-    streams = new_streams(toolbox.rng, len(donors))
-    if not sum(
-        scorer.run(exchange_families, dag, *gift, spare) for gift in zip(donors, streams, strict=True)
-    ):
-        return []
-    set_graphs([child], dag[None])
-    return [child]

@@ -33,7 +33,13 @@ def probe(scoring: Scoring, climb: Climb, tries: int) -> bool:
         intersect(spouses, candidates)
         subtract(spouses, family)
         if size(spouses) == 0:
-            continue
+            # A parity shows only with all its parents at once: guess two, and let the refit find a third.
+            assign(spouses, candidates)
+            intersect(spouses, constraints.allowed[y])
+            subtract(spouses, family)
+            if size(spouses) == 0:
+                continue
+            add(family, nth_member(spouses, below(stream, size(spouses))))
         dropped = nth_member(family, below(stream, size(family) + 1))
         if dropped >= 0:
             remove(family, dropped)

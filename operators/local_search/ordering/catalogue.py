@@ -1,122 +1,123 @@
-"""Scored families, listed best first by child, and by child and parent."""
+"""Scored families, listed best first by child, and by child and parent.
+
+Each list has its own copy of a family, since nearly all the time goes on reading along lists.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from evo_bn.kernels.bits import after, assign, has, same, size, within
-from evo_bn.kernels.jit import Array, helper
+from evo_bn.kernels.bits import after, assign, same, size, within
+from evo_bn.kernels.jit import Array, helper, kernel
 from evo_bn.kernels.memory import reserve
-from evo_bn.kernels.primitives import float_as_word, word_as_float
+from evo_bn.kernels.primitives import float_as_word, lowest_bit, move_rows, word_as_float
+from evo_bn.scores.engine.source import Families
 
-NO_ENTRY = -1
-_BYTES = 64 * 2**20  # for the entries, and again for their lists. A full catalogue stops growing.
+NO_SLOT = -1
+# Parents whose numbers agree in these bits share a list, so that memory is not quadratic.
+PARENT_BITS = 255
+ALL = -1  # in place of a parent: the list of all the child's families
 
 
 class Catalogue(NamedTuple):
-    entries: Array  # uint64 [entry, (parent set..., score)]
-    explored: Array  # bool [entry]: whether its neighbours have been entered
-    # Under the child itself stand all its entries. A list that fills up moves to twice the room.
-    lists: Array  # int32 [child, parent, (first slot, length)]
-    slots: Array  # int32: entries
-    used: Array  # int64 [(entries, slots)]
+    slots: Array  # uint64 [slot, (parent set..., score)]
+    spans: Array  # int32 [child, parent, (first slot, end)]. A list that fills up moves to twice the room.
+    tops: Array  # float64 [child, parent]: the best score in the list
+    used: Array  # int64 [1]: slots
+    vacant: Array  # int64 [bits of its length]: room that a list has left, whose first word leads to the next
 
 
-def new_catalogue(variables: int, words: int) -> Catalogue:
-    entries = _BYTES // (8 * (words + 1))
+def new_catalogue(variables: int, words: int, megabytes: float) -> Catalogue:
+    lists = variables, min(variables, PARENT_BITS + 1) + 1
+    slots = reserve((min(int(megabytes * 2**20) // (8 * (words + 1)), 2**31 - 1), words + 1), np.uint64)
     return Catalogue(
-        reserve((entries, words + 1), np.uint64),
-        reserve((entries,), bool),
-        reserve((variables, variables, 2), np.int32),
-        reserve((_BYTES // 4,), np.int32),
-        np.zeros(2, np.int64),
+        slots,
+        np.zeros((*lists, 2), np.int32),
+        np.full(lists, -np.inf),
+        np.zeros(1, np.int64),
+        np.full(32, NO_SLOT),
     )
 
 
 @helper
-def score_of(catalogue: Catalogue, entry: int) -> float:
-    return word_as_float(catalogue.entries[np.uint64(entry), -1])
+def score_at(slots: Array, slot: int) -> float:
+    return word_as_float(slots[np.uint64(slot), -1])
 
 
 @helper
-def _span(catalogue: Catalogue, child: int, parent: int) -> tuple[int, int]:
-    first = int(np.int64(catalogue.lists[child, parent, 0]))
-    return first, first + catalogue.lists[child, parent, 1]
-
-
-@helper
-def _span_from(catalogue: Catalogue, child: int, parent: int, score: float) -> tuple[int, int]:
-    """The slots of the entries that score no higher."""
-    low, end = _span(catalogue, child, parent)
-    high = end
+def first_below(slots: Array, low: int, high: int, score: float) -> int:
+    """The first slot of a list that scores no higher."""
     while low < high:
         middle = (low + high) >> 1
-        if score_of(catalogue, catalogue.slots[middle]) > score:
-            low = middle + 1
-        else:
-            high = middle
-    return low, end
+        higher = score_at(slots, middle) > score
+        low, high = middle + 1 if higher else low, high if higher else middle
+    return low
 
 
 @helper
-def _first_within(catalogue: Catalogue, span: tuple[int, int], candidates: Array, above: float) -> int:
-    for slot in range(span[0], span[1]):
-        entry = catalogue.slots[np.uint64(slot)]
-        row = catalogue.entries[np.uint64(entry)]
-        if word_as_float(row[len(candidates)]) <= above:
+def first_within(slots: Array, first: int, end: int, candidates: Array, above: float) -> int:
+    """The first of these slots whose parents are all candidates, if it scores `above`."""
+    # Three words are tested without a branch, which a processor would often guess wrong.
+    words = np.uint64(len(candidates))
+    middle, last = words >> np.uint64(1), words - np.uint64(1)
+    not_first, not_middle, not_last = ~candidates[0], ~candidates[middle], ~candidates[last]
+    for slot in range(first, end):
+        row = slots[np.uint64(slot)]
+        if word_as_float(row[words]) <= above:
             break
-        if within(row[:-1], candidates):
-            return entry
-    return NO_ENTRY
+        outside = row[0] & not_first | row[middle] & not_middle | row[last] & not_last
+        if not outside and within(row[:-1], candidates):
+            return slot
+    return NO_SLOT
+
+
+@kernel
+def enter_all(catalogue: Catalogue, families: Families) -> bool:
+    """False if there is no room for all."""
+    slots, spans = catalogue.slots, catalogue.spans
+    for index in range(len(families.scores)):
+        child, family, score = families.children[index], families.parents[index], families.scores[index]
+        first, end = np.int64(spans[child, ALL, 0]), np.int64(spans[child, ALL, 1])
+        slot = first_below(slots, first, end, score)
+        while slot < end and score_at(slots, slot) == score and not same(family, slots[slot]):
+            slot += 1
+        if slot < end and score_at(slots, slot) == score:
+            continue
+        if catalogue.used[0] + (size(family) + 1) * (2 * (end - first) + 2) > len(slots):
+            return False
+        _insert(catalogue, child, ALL, family, score)
+        parent = after(family, -1)
+        while parent >= 0:
+            _insert(catalogue, child, parent & PARENT_BITS, family, score)
+            parent = after(family, parent)
+    return True
 
 
 @helper
-def best_within(catalogue: Catalogue, child: int, candidates: Array) -> int:
-    return _first_within(catalogue, _span(catalogue, child, child), candidates, -np.inf)
+def _insert(catalogue: Catalogue, child: int, parent: int, family: Array, score: float) -> None:
+    slots, span = catalogue.slots, catalogue.spans[child, parent]
+    first, end = np.int64(span[0]), np.int64(span[1])
+    place, target = first_below(slots, first, end, score), first
+    if (end - first) & (end - first - 1) == 0:
+        target = _take_room(catalogue, max(2 * (end - first), 1))
+        move_rows(slots, target, first, place - first)
+    move_rows(slots, target + place - first + 1, place, end - place)
+    assign(slots[target + place - first][:-1], family)
+    slots[target + place - first, -1] = float_as_word(score)
+    if target != first and end > first:
+        bits = lowest_bit(np.uint64(end - first))
+        slots[first, 0], catalogue.vacant[bits] = catalogue.vacant[bits] + 1, first
+    span[0], span[1] = target, target + end - first + 1
+    catalogue.tops[child, parent] = score_at(slots, target)
 
 
 @helper
-def best_after_change(catalogue: Catalogue, child: int, entry: int, x: int, candidates: Array) -> int:
-    """The best entry, given that `entry` was until x joined or left the candidates."""
-    score = score_of(catalogue, entry)
-    if has(candidates, x):
-        better = _first_within(catalogue, _span(catalogue, child, x), candidates, score)
-        return entry if better == NO_ENTRY else better
-    if not has(catalogue.entries[entry], x):
-        return entry
-    return _first_within(catalogue, _span_from(catalogue, child, child, score), candidates, -np.inf)
-
-
-@helper
-def enter(catalogue: Catalogue, child: int, family: Array, score: float) -> None:
-    slot, end = _span_from(catalogue, child, child, score)
-    while slot < end and score_of(catalogue, catalogue.slots[slot]) == score:
-        if same(family, catalogue.entries[catalogue.slots[slot]]):
-            return
-        slot += 1
-    entry, most_new_slots = catalogue.used[0], (size(family) + 1) * (2 * catalogue.lists[child, child, 1] + 1)
-    if entry == len(catalogue.entries) or catalogue.used[1] + most_new_slots > len(catalogue.slots):
-        return
-    catalogue.used[0] += 1
-    assign(catalogue.entries[entry][:-1], family)
-    catalogue.entries[entry, -1] = float_as_word(score)
-    _insert(catalogue, child, child, entry)
-    parent = after(family, -1)
-    while parent >= 0:
-        _insert(catalogue, child, parent, entry)
-        parent = after(family, parent)
-
-
-@helper
-def _insert(catalogue: Catalogue, child: int, parent: int, entry: int) -> None:
-    slots, (first, end) = catalogue.slots, _span(catalogue, child, parent)
-    length = end - first
-    if length & (length - 1) == 0:
-        moved = catalogue.lists[child, parent, 0] = catalogue.used[1]
-        catalogue.used[1] += max(2 * length, 1)
-        assign(slots[moved : moved + length], slots[first:end])
-    place, end = _span_from(catalogue, child, parent, score_of(catalogue, entry))
-    for slot in range(end, place, -1):
-        slots[np.uint64(slot)] = slots[np.uint64(slot - 1)]
-    slots[place] = entry
-    catalogue.lists[child, parent, 1] += 1
+def _take_room(catalogue: Catalogue, length: int) -> int:
+    bits = lowest_bit(np.uint64(length))
+    first = catalogue.vacant[bits]
+    if first == NO_SLOT:
+        first = catalogue.used[0]
+        catalogue.used[0] += length
+    else:
+        catalogue.vacant[bits] = np.int64(catalogue.slots[first, 0]) - 1
+    return first

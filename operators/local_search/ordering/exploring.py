@@ -1,51 +1,73 @@
-"""Grow the catalogue around the families that an order has chosen."""
+"""The families that would be wanted in place of a given one, if some variable moved in the order."""
 
 import numpy as np
 
 from evo_bn.graph.constraints import Constraints, permits
-from evo_bn.kernels.bits import add, after, assign, fill, has, remove, size, unite
+from evo_bn.kernels.bits import add, after, assign, fill, has, remove, size, to_flags, unite
 from evo_bn.kernels.jit import Array, helper, kernel
 from evo_bn.kernels.primitives import stack_floats, stack_ints, stack_words
-from evo_bn.operators.local_search.ordering.catalogue import Catalogue, best_within, enter
-from evo_bn.operators.local_search.ordering.order import Order
+from evo_bn.operators.core.problem import Problem
 from evo_bn.scores.engine.local import Scoring, local_score, toggle_scores
+from evo_bn.scores.engine.source import Families
+
+_STAND_INS = 5  # for each parent: the best variables to take its place
+_MOST_COUNTS = 4e8
+
+
+def neighbours(problem: Problem, families: Array) -> Families:
+    """`families` is uint64 [family, (parent set..., child)]. They are among their own neighbours."""
+    most = len(families) * problem.variables + (2 + _STAND_INS) * int(
+        np.bitwise_count(families[:, :-1]).sum()
+    )
+    parents = np.empty((most, families.shape[1] - 1), np.uint64)
+    found = Families(np.empty(most, np.int64), parents, np.empty(most))
+    count = problem.scorer.run(
+        _list_neighbours, problem.constraints, families, _is_dear(problem, families), found
+    )
+    return Families(*(column[:count].copy() for column in found))
+
+
+def exploring_cost(problem: Problem, families: Array) -> Array:
+    """The most local scores that each family's neighbours take."""
+    return (np.bitwise_count(families[:, :-1]).sum(axis=1, dtype=int) + 1) * (problem.variables + 1)
+
+
+def _is_dear(problem: Problem, families: Array) -> Array:
+    """Whether a family's table is too large to count against every variable, were all families like it."""
+    arities, rows = problem.scorer.source.arities, problem.scorer.source.rows_per_score
+    most_cells = _MOST_COUNTS / (len(arities) * arities.sum())
+    if rows <= most_cells:
+        return np.zeros(len(families), bool)
+    sizes = np.log(arities)
+    return to_flags(families[:, :-1].copy(), len(arities)) @ sizes + sizes[families[:, -1]] > np.log(
+        most_cells
+    )
 
 
 @kernel
-def enter_families(scoring: Scoring, catalogue: Catalogue, dag: Array) -> None:
-    for y in range(len(dag)):
-        enter(catalogue, y, dag[y], local_score(scoring, y, dag[y]))
-
-
-@kernel
-def enter_listed(catalogue: Catalogue, children: Array, parents: Array, scores: Array) -> None:
-    for index in range(len(children)):
-        enter(catalogue, children[index], parents[index], scores[index])
-
-
-@kernel
-def explore(scoring: Scoring, given: Constraints, catalogue: Catalogue, order: Order, budget: int) -> None:
-    """Go on until each variable's best entry has been explored, or `budget` local scores are spent."""
-    limit, chosen = scoring.requested[0] + budget, order.chosen
-    for y in range(len(chosen)):
-        while not catalogue.explored[chosen[y]] and scoring.requested[0] < limit:
-            catalogue.explored[chosen[y]] = True
-            _enter_neighbours(
-                scoring, given, catalogue, y, catalogue.entries[chosen[y]][:-1], order.before[y]
-            )
-            chosen[y] = best_within(catalogue, y, order.before[y])
+def _list_neighbours(
+    scoring: Scoring, given: Constraints, families: Array, dear: Array, found: Families
+) -> int:
+    count = 0
+    for index in range(len(families)):
+        y, family = np.int64(families[index, -1]), families[index][:-1]
+        if dear[index]:
+            count = _listed(found, count, y, family, local_score(scoring, y, family))
+        else:
+            count = _neighbours_of(scoring, given, y, family, found, count)
+    return count
 
 
 @helper
-def _enter_neighbours(
-    scoring: Scoring, given: Constraints, catalogue: Catalogue, y: int, family: Array, before: Array
-) -> None:
-    """Enter the families that would be wanted if any one variable passed y, in either direction."""
+def _neighbours_of(
+    scoring: Scoring, given: Constraints, y: int, family: Array, found: Families, count: int
+) -> int:
     variables, trial = len(given.allowed), stack_words(len(family))
     # The best score with each variable as a new parent, and the parent that it then replaces, or else y.
     offers, replaced, scores = stack_floats(variables), stack_ints(variables), stack_floats(variables)
     toggle_scores(scoring, y, family, offers)
     own = offers[y]
+    count = _listed(found, count, y, family, own)
     fill(replaced, y)
     if size(family) == given.max_parents:
         fill(offers, -np.inf)
@@ -55,26 +77,38 @@ def _enter_neighbours(
             assign(trial, family)
             remove(trial, parent)
             toggle_scores(scoring, y, trial, scores)
-            enter(catalogue, y, trial, scores[y])
-            stand_in = y
+            count = _listed(found, count, y, trial, scores[y])
             for x in range(variables):
-                if has(given.allowed[y], x) and not has(family, x):
-                    stand_in = x if has(before, x) and scores[x] > scores[stand_in] else stand_in
-                    if scores[x] > offers[x]:
-                        offers[x], replaced[x] = scores[x], parent
-            if stand_in != y:
-                _swap(family, parent, stand_in, trial)
-                enter(catalogue, y, trial, scores[stand_in])
+                if x != y and (has(family, x) or not has(given.allowed[y], x)):
+                    scores[x] = -np.inf
+                elif x != y and scores[x] > offers[x]:
+                    offers[x], replaced[x] = scores[x], parent
+            for _ in range(_STAND_INS):
+                stand_in = y
+                for x in range(variables):
+                    stand_in = x if scores[x] > scores[stand_in] else stand_in
+                if stand_in != y:
+                    _swap(family, parent, stand_in, trial)
+                    count = _listed(found, count, y, trial, scores[stand_in])
+                    scores[stand_in] = -np.inf
             # With y's other parents, the arc turns round at little loss. No single change finds that family.
             _swap(family, parent, y, trial)
             unite(trial, given.required[parent])
             if permits(given, parent, trial):
-                enter(catalogue, parent, trial, local_score(scoring, parent, trial))
+                count = _listed(found, count, parent, trial, local_score(scoring, parent, trial))
         parent = after(family, parent)
     for x in range(variables):
-        if offers[x] > own and has(given.allowed[y], x) and not has(family, x):
+        if offers[x] > own and x != y and has(given.allowed[y], x) and not has(family, x):
             _swap(family, replaced[x], x, trial)
-            enter(catalogue, y, trial, offers[x])
+            count = _listed(found, count, y, trial, offers[x])
+    return count
+
+
+@helper
+def _listed(found: Families, count: int, y: int, family: Array, score: float) -> int:
+    found.children[count], found.scores[count] = y, score
+    assign(found.parents[count], family)
+    return count + 1
 
 
 @helper

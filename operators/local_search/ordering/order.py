@@ -1,90 +1,176 @@
-"""An order with the best entry for each variable, and moves of one variable to its best place."""
+"""An order with the best known family for each variable, and moves of one variable to its best place."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from evo_bn.kernels.bits import add, assign, empty_rows, size, toggle
+from evo_bn.graph.dag import sort_topologically
+from evo_bn.kernels.bits import add, assign, fill, has, overlap, size, toggle, unite
 from evo_bn.kernels.chance import below, permute
 from evo_bn.kernels.jit import Array, helper, kernel
 from evo_bn.kernels.primitives import stack_ints, stack_words
 from evo_bn.operators.local_search.ordering.catalogue import (
-    NO_ENTRY,
+    ALL,
+    NO_SLOT,
+    PARENT_BITS,
     Catalogue,
-    best_after_change,
-    best_within,
-    score_of,
+    first_below,
+    first_within,
+    score_at,
 )
 
 _REACH = 2  # a variable moves on until it has passed more than this many others at a loss
+_IDLE_PASSES = 2  # Moves of equal score often open the way to a gain.
 
 
 class Order(NamedTuple):
     variables: Array  # int64 [place]
     before: Array  # uint64 [variable, word]
-    chosen: Array  # int64 [variable]: its entry
+    parents: Array  # uint64 [variable, word]: its best family among those
+    local: Array  # float64 [variable]: that family's score
+    stirred: Array  # one set: the variables whose scores have changed since the last pass began
 
 
-def new_order(variables: Array) -> Order:
-    return Order(variables, empty_rows(len(variables)), np.empty_like(variables))
+def new_orders(graphs: Array, streams: Array) -> list[Order]:
+    """A random order that fits each graph. The orders write to `graphs`."""
+    shape = graphs.shape[:2]
+    _draw_orders(graphs, streams, variables := np.empty(shape, np.int64))
+    parts = variables, np.empty_like(graphs), graphs, np.full(shape, np.nan), np.zeros_like(graphs[:, 0])
+    return list(map(Order, *parts, strict=True))
 
 
 @kernel
-def choose_entries(catalogue: Catalogue, order: Order) -> None:
-    """The order must agree with the required arcs, and the catalogue hold their families."""
+def _draw_orders(graphs: Array, streams: Array, orders: Array) -> None:
+    for index in range(len(graphs)):
+        permute(streams[index], orders[index])
+        sort_topologically(graphs[index], orders[index])
+
+
+@kernel
+def choose_families(catalogue: Catalogue, order: Order) -> bool:
+    """Give each variable its best family among its predecessors. False if the catalogue has none."""
     before = stack_words(order.before.shape[1])
     for place in range(len(order.variables)):
         y = order.variables[place]
+        first, end = np.int64(catalogue.spans[y, ALL, 0]), np.int64(catalogue.spans[y, ALL, 1])
+        slot = first_within(catalogue.slots, first, end, before, -np.inf)
+        if slot == NO_SLOT:
+            return False
+        _choose(catalogue.slots, order, y, slot)
         assign(order.before[y], before)
-        order.chosen[y] = best_within(catalogue, y, before)
         add(before, y)
+    return True
 
 
 @kernel
-def move_each(catalogue: Catalogue, order: Order, stream: Array) -> tuple[float, int]:
-    """Move each variable to one of its best places. Returns the gain, and the local scores looked up."""
-    turns, gain, looked_up = stack_ints(len(order.variables)), 0.0, 0
-    permute(stream, turns)
-    for turn in range(len(turns)):
-        one_gain, one_looked_up = _move(catalogue, order, turns[turn], stream)
-        gain, looked_up = gain + one_gain, looked_up + one_looked_up
-    return gain, looked_up
+def settle(catalogue: Catalogue, order: Order, stream: Array, budget: float) -> int:
+    """Move variables to their best places until nothing is gained. Returns the local scores looked up."""
+    turns, awake = stack_ints(len(order.variables)), stack_words(order.before.shape[1])
+    idle = looked_up = 0
+    while idle < _IDLE_PASSES:
+        _wake(order, awake)
+        permute(stream, turns)
+        idle += 1
+        for turn in range(len(turns)):
+            if has(awake, turns[turn]) and looked_up < budget:
+                gain, asked = _move(catalogue, order, turns[turn], stream)
+                idle, looked_up = 0 if gain > 0 else idle, looked_up + asked
+    return looked_up
+
+
+@helper
+def _wake(order: Order, awake: Array) -> None:
+    """Only the stirred variables, their parents and their children are likely to have a new move."""
+    assign(awake, order.stirred)
+    for y in range(len(order.variables)):
+        if has(order.stirred, y):
+            unite(awake, order.parents[y])
+        if overlap(order.parents[y], order.stirred):
+            add(awake, y)
+    fill(order.stirred, np.uint64(0))
 
 
 @helper
 def _move(catalogue: Catalogue, order: Order, v: int, stream: Array) -> tuple[float, int]:
-    variables, before, chosen = order
-    passed, ahead = stack_ints(len(variables)), stack_words(before.shape[1])
-    home = best_place = size(before[v])
-    best_gain, best_entry, ties, looked_up = 0.0, chosen[v], 1, 0
+    slots, spans, tops, _, _ = catalogue
+    variables, before, parents, local, _ = order
+    count, home = len(variables), size(before[v])
+    # The variables whose families change on the way, and their new slots.
+    changed, new_slots, ahead = stack_ints(count), stack_ints(count), stack_words(before.shape[1])
+    best_gain, best_place, best_slot, best_changes = 0.0, home, NO_SLOT, (0, 0)
+    changes = ties = looked_up = 0
     for step in range(-1, 2, 2):
         assign(ahead, before[v])
-        entry, gain, losses = chosen[v], 0.0, 0
-        for place in range(home + step, len(variables) if step > 0 else -1, step):
-            w = variables[place]
-            toggle(ahead, w)
+        family, score, slot = parents[v], local[v], NO_SLOT
+        gain, losses, place, first = 0.0, 0, home, changes
+        while losses <= _REACH:
+            # The taker gains a candidate, and the giver loses one.
+            start, w, may_take, must_give = place, 0, False, False
+            while not (may_take or must_give):
+                place += step
+                if place < 0 or place >= count:
+                    break
+                w = variables[np.uint64(place)]
+                toggle(ahead, w)
+                if step > 0:
+                    may_take, must_give = tops[v, w & PARENT_BITS] > score, has(parents[np.uint64(w)], v)
+                else:
+                    may_take, must_give = (
+                        tops[np.uint64(w), v & PARENT_BITS] > local[np.uint64(w)],
+                        has(family, w),
+                    )
+            # All places up to here score alike.
+            if gain >= best_gain:
+                stretch = step * (place - start)
+                ties = ties + stretch if gain == best_gain else stretch
+                lot = below(stream, ties)
+                if lot < stretch:
+                    best_gain, best_place, best_slot = gain, start + step * lot, slot
+                    best_changes = first, changes
+            if not (may_take or must_give):
+                break
+            taker, giver = (v, w) if step > 0 else (w, v)
+            takers, givers = (ahead, before[w]) if step > 0 else (before[w], ahead)
+            taker_score, giver_score = (score, local[w]) if step > 0 else (local[w], score)
+            taken = given = NO_SLOT
             toggle(before[w], v)
-            ours = best_after_change(catalogue, v, entry, w, ahead)
-            passed[place] = theirs = best_after_change(catalogue, w, chosen[w], v, before[w])
+            if may_take:
+                span = spans[taker, giver & PARENT_BITS]
+                taken = first_within(slots, np.int64(span[0]), np.int64(span[1]), takers, taker_score)
+            if must_give:
+                low, end = np.int64(spans[giver, ALL, 0]), np.int64(spans[giver, ALL, 1])
+                given = first_within(slots, first_below(slots, low, end, giver_score), end, givers, -np.inf)
             toggle(before[w], v)
             looked_up += 2
-            if ours == NO_ENTRY or theirs == NO_ENTRY:
+            if must_give and given == NO_SLOT:
                 break
-            change = score_of(catalogue, ours) - score_of(catalogue, entry)
-            change += score_of(catalogue, theirs) - score_of(catalogue, chosen[w])
-            entry, gain = ours, gain + change
+            ours, theirs = (taken, given) if step > 0 else (given, taken)
+            change = 0.0
+            if ours != NO_SLOT:
+                change = score_at(slots, ours) - score
+                family, score, slot = slots[ours], score_at(slots, ours), ours
+            if theirs != NO_SLOT:
+                change += score_at(slots, theirs) - local[w]
+                changed[changes], new_slots[changes] = w, theirs
+                changes += 1
+            gain += change
             losses += change < 0 and gain < 0
-            if losses > _REACH:
-                break
-            if gain >= best_gain:
-                ties = ties + 1 if gain == best_gain else 1
-                if below(stream, ties) == 0:
-                    best_gain, best_place, best_entry = gain, place, entry
     step = 1 if best_place > home else -1
     for place in range(home + step, best_place + step, step):
         w = variables[place - step] = variables[place]
         toggle(before[w], v)
         toggle(before[v], w)
-        chosen[w] = passed[place]
-    variables[best_place], chosen[v] = v, best_entry
+    variables[best_place] = v
+    if best_slot != NO_SLOT:
+        _choose(slots, order, v, best_slot)
+    for index in range(best_changes[0], best_changes[1]):
+        _choose(slots, order, changed[index], new_slots[index])
     return best_gain, looked_up
+
+
+@helper
+def _choose(slots: Array, order: Order, y: int, slot: int) -> None:
+    if order.local[y] != score_at(slots, slot):
+        add(order.stirred, y)
+    order.local[y] = score_at(slots, slot)
+    assign(order.parents[y], slots[slot])

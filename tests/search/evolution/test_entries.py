@@ -16,7 +16,8 @@ import evo_bn
 DATA = table(8, seed=3)
 ALGORITHMS = {
     "ep": {"population": 6, "generations": 25, "distribution": "self_adaptive", "restart_after": 1},
-    "memetic": {"max_children": 330, "patience": 9, "effort": 9},  # enough to anneal and to reorder
+    # Several rounds, and more individuals than so small a table has local optima.
+    "memetic": {"max_children": 80, "stall": 8, "patience": 9, "effort": 9, "survival": "plus"},
     "nsga2": {"generations": 5, "brood": 8},
 }
 CROSSING = {"crossover_rate": 0.1}
@@ -60,7 +61,7 @@ REPLACEMENTS = {
     "evaluate": lambda box, individual: (individual.arcs.sum(), -individual.arcs[0].sum()),
     "deduplicate": lambda box, population, children: children[:1],
     "survive": lambda box, population, children: tools.selBest(population + children, len(population))[::-1],
-    "anneal": lambda box, population, children: population,
+    "reorder": lambda box, known, children: children,
     "adapt": lambda box, children, population: {"mine": 1},
     "finished": lambda box, monitor: "enough" if len(monitor.logbook) == 2 else None,
     "map": lambda box, function, tasks: [function(tasks[0]) for _ in tasks],
@@ -101,9 +102,9 @@ def test_decorated_entries_change_nothing_on_workers(eager, backend):
 
 
 @pytest.mark.parametrize("entry", ["survive", "adapt"])
-def test_annealing_outlasts_a_replacement(entry):
+def test_rounds_outlast_a_replacement(entry):
     history = run("memetic", lambda box: box.register(entry, REPLACEMENTS[entry], box)).history
-    assert (history.heat > 0).sum() > 5 and history.query("heat > 0").diversity.max() == 0
+    assert history.restarted.sum() > 2
 
 
 @pytest.mark.parametrize("name", ["memetic", "ep"])
@@ -184,7 +185,7 @@ def test_survival_fitness_and_customise_are_named_in_toml(own_registries):
 
 @pytest.mark.parametrize("name", ALGORITHMS)
 def test_the_result_has_the_last_population_and_the_history_its_diversity(name):
-    own = {"generations": 30, "escapes": []} if name == "memetic" else {"generations": 4}
+    own = {"generations": 9} if name == "memetic" else {"generations": 4}
     result = evo_bn.learn(table(30, seed=1), algorithm={"name": name, **own}, score="aic")
     differences = [(one.arcs != other.arcs).sum() for one, other in combinations(result.population, 2)]
     assert result.history.diversity.iloc[-1] == pytest.approx(np.mean(differences)) != 0

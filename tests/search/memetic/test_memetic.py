@@ -1,6 +1,7 @@
 """The default search against exact optima, and the promises of its parts."""
 
 import gc
+from collections import Counter
 from weakref import ref
 
 import numpy as np
@@ -17,6 +18,7 @@ from brute import (
     scoring,
     table,
 )
+from outcomes import outcome
 
 from evo_bn import BIC, Dataset, InputError, Memetic, Network, learn, toolbox
 from evo_bn.operators.core.operator import VALID
@@ -78,9 +80,9 @@ def test_passes_the_true_network():
     assert learn(dataset, score="bdeu", target_score=true_score).score >= true_score
 
 
-def test_the_size_of_the_cache_changes_nothing():
+def test_the_size_of_the_cache_changes_nothing_while_the_catalogue_fits():
     dataset, algorithm = table(70, seed=4), Memetic(max_children=120)
-    small, large = (learn(dataset, algorithm=algorithm, cache_megabytes=size) for size in (1, 512))
+    small, large = (learn(dataset, algorithm=algorithm, cache_megabytes=size) for size in (4, 512))
     assert small.arcs == large.arcs
     assert small.history.drop(columns="seconds").equals(large.history.drop(columns="seconds"))
 
@@ -131,7 +133,9 @@ def offspring(name, variables, **constraints):
     return [(dags[at], dags[-1 - at], as_arcs(graphs[at])) for at in np.flatnonzero(outcomes == VALID)]
 
 
-@pytest.mark.parametrize("name", ["orphan", "isolate", "flip", "order_crossover", "family_exchange", "graft"])
+@pytest.mark.parametrize(
+    "name", ["orphan", "isolate", "flip", "order_crossover", "position_crossover", "family_exchange", "graft"]
+)
 @pytest.mark.parametrize("constraints", [{}, random_constraints(9, 2)])
 def test_operators_give_new_dags_within_the_constraints(name, constraints):
     for parent, _, child in offspring(name, 9, **constraints):
@@ -151,22 +155,59 @@ def test_a_graft_adds_only_the_mates_arcs():
         assert is_acyclic(child) and child - parent <= mate and parent & mate <= child
 
 
-@pytest.mark.parametrize(
-    ("escape", "column"), [("restart", "restarted"), ("reorder", "restarted"), ("anneal", "heat")]
-)
-def test_a_stalled_search_leaves_its_best_and_comes_back(escape, column):
-    dataset = Dataset(Network.load("hailfinder").sample(1000, seed=1))
-    result = learn(dataset, algorithm=Memetic(escapes=[escape], patience=4, effort=4), score="bdeu")
+def test_a_position_crossover_keeps_the_skeleton_or_thins_it():
+    for parent, _, child in offspring("position_crossover", 70):
+        assert set(map(frozenset, child)) <= set(map(frozenset, parent))
+
+
+def dense_table(variables=24, rows=4000):
+    """A few hidden causes make all columns depend on each other."""
+    rng = np.random.default_rng(0)
+    tendency = rng.normal(size=(variables, 4)) @ rng.normal(size=(4, rows))
+    codes = (tendency + rng.normal(size=tendency.shape) > 0).astype(int)
+    return Dataset.from_codes(range(variables), [range(2)] * variables, codes)
+
+
+def test_a_stalled_population_gives_way_to_new_founders_who_later_meet_the_elders():
+    result = learn(dense_table(), algorithm=Memetic(stall=8, patience=4, effort=4), score="bdeu")
     history = result.history[1:]
-    away, reunions = history[history[column] > 0], history.query("immigrants > 1 and restarted == 0")
-    assert (away.leader < away.best).any() and (history.leader <= history.best + 1e-6).all()
+    restarts, reunions = history.query("restarted == 1"), history[history.immigrants.shift() == 0]
+    reunions = reunions.query("immigrants > 0 and restarted == 0")
+    assert len(restarts) > 1 and (restarts.leader < restarts.best).any()
     assert len(reunions) and reunions.leader.equals(reunions.best)
     assert result.score == history.best.iloc[-1]
 
 
-def test_without_escapes_the_population_keeps_its_best():
-    history = learn(table(12, seed=3), algorithm=Memetic(escapes=[])).history
-    assert history.leader.equals(history.best)
+def test_the_default_crosses_and_mutates_a_population_of_distinct_optima():
+    calls = Counter()
+
+    def count(box):
+        for entry in ("mate", "mutate"):
+            box.decorate(entry, lambda own, entry=entry: lambda *given: calls.update([entry]) or own(*given))
+
+    result = learn(dense_table(), algorithm=Memetic(max_children=48, customise=count), score="bdeu")
+    assert calls["mate"] > 8 and calls["mutate"] > 0
+    assert len({one.fitness.values for one in result.population}) == 8
+
+
+@pytest.mark.parametrize("cache_megabytes", [512, 1])
+def test_workers_change_nothing_even_when_the_catalogue_fills(eager, cache_megabytes):
+    dataset, algorithm = dense_table(), Memetic(stall=8, max_children=60, patience=9, effort=9)
+    first, *others = (
+        outcome(learn(dataset, algorithm=algorithm, cache_megabytes=cache_megabytes, score="bdeu", **workers))
+        for workers in ({"jobs": 1}, {"jobs": 3}, {"jobs": 2, "backend": "processes"})
+    )
+    assert others == [first, first]
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("score", ["emit", "bdeu"])
+def test_finds_a_parity_of_three_among_seven_columns(score, seed):
+    codes = np.random.default_rng(seed).integers(2, size=(7, 2000))
+    codes[3] = codes[0] ^ codes[1] ^ codes[2]
+    dataset = Dataset.from_codes(range(7), [range(2)] * 7, codes)
+    result = learn(dataset, score=score, seed=seed)
+    assert len(result.arcs) == 3 and result.score == learn(dataset, score=score, algorithm="exact").score
 
 
 def test_family_exchange_raises_the_score():
