@@ -113,8 +113,8 @@ class Run(Settings):
         start = None if start is None else start & constraints.allowed
         spare = self.algorithm.memory_share * self.cache_megabytes
         scorer = Scorer(source, self.cache_megabytes - spare)
-        shares = {"jobs": self.jobs, "islands": self.islands, "spare_megabytes": spare / self.islands}
-        return Problem(scorer, constraints, start, dataset=dataset, **shares)
+        problem = Problem(scorer, constraints, start, jobs=self.jobs, islands=self.islands, dataset=dataset)
+        return replace(problem, spare_megabytes=spare / self.islands)
 
     def workers(self, *shared: object) -> Workers:
         # On threads, a score in Python would only have them wait for the GIL.

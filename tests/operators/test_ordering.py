@@ -20,7 +20,7 @@ def members(row, variables):
 def filled_catalogue(problem, dags, megabytes=8):
     """The catalogue of the DAGs' families, and for each variable their scores by parent set."""
     variables = problem.variables
-    catalogue, known = new_catalogue(*dags[0].shape, megabytes), [{} for _ in range(variables)]
+    catalogue, known = new_catalogue(variables, megabytes), [{} for _ in range(variables)]
     for dag in dags:
         scores = [problem.scorer.local(y, members(dag[y], variables)) for y in range(variables)]
         if not enter_all(catalogue, Families(np.arange(variables), dag, np.array(scores))):

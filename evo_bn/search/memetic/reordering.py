@@ -66,7 +66,7 @@ class Reordering:
 
     def _rebuilt(self) -> Catalogue:
         problem, scorer, explored = self._problem, self._scorer, self._toolbox.explored
-        catalogue = new_catalogue(*problem.constraints.required.shape, problem.spare_megabytes)
+        catalogue = new_catalogue(problem.variables, problem.spare_megabytes)
         self._grows = True
         if listed := scorer.source.families:
             enter_all(catalogue, neighbours(problem, _with_children(problem.constraints.required[None])))

@@ -21,21 +21,21 @@ ALL = -1  # in place of a parent: the list of all the child's families
 
 class Catalogue(NamedTuple):
     slots: Array  # uint64 [slot, (parent set..., score)]
-    spans: Array  # int32 [child, parent, (first slot, end)]. A list that fills up moves to twice the room.
+    spans: Array  # int64 [child, parent, (first slot, end)]. A list that fills up moves to twice the room.
     tops: Array  # float64 [child, parent]: the best score in the list
     used: Array  # int64 [1]: slots
     vacant: Array  # int64 [bits of its length]: room that a list has left, whose first word leads to the next
 
 
-def new_catalogue(variables: int, words: int, megabytes: float) -> Catalogue:
-    lists = variables, min(variables, PARENT_BITS + 1) + 1
-    slots = reserve((min(int(megabytes * 2**20) // (8 * (words + 1)), 2**31 - 1), words + 1), np.uint64)
+def new_catalogue(variables: int, megabytes: float) -> Catalogue:
+    words, lists = (variables + 63) // 64, (variables, min(variables, PARENT_BITS + 1) + 1)
+    slots = reserve((int(megabytes * 2**20) // (8 * (words + 1)), words + 1), np.uint64)
     return Catalogue(
         slots,
-        np.zeros((*lists, 2), np.int32),
+        np.zeros((*lists, 2), np.int64),
         np.full(lists, -np.inf),
         np.zeros(1, np.int64),
-        np.full(32, NO_SLOT),
+        np.full(64, NO_SLOT),
     )
 
 
@@ -45,7 +45,7 @@ def score_at(slots: Array, slot: int) -> float:
 
 
 @helper
-def first_below(slots: Array, low: int, high: int, score: float) -> int:
+def _first_below(slots: Array, low: int, high: int, score: float) -> int:
     """The first slot of a list that scores no higher."""
     while low < high:
         middle = (low + high) >> 1
@@ -55,7 +55,7 @@ def first_below(slots: Array, low: int, high: int, score: float) -> int:
 
 
 @helper
-def first_within(slots: Array, first: int, end: int, candidates: Array, above: float) -> int:
+def _first_within(slots: Array, first: int, end: int, candidates: Array, above: float) -> int:
     """The first of these slots whose parents are all candidates, if it scores `above`."""
     # Three words are tested without a branch, which a processor would often guess wrong.
     words = np.uint64(len(candidates))
@@ -71,14 +71,28 @@ def first_within(slots: Array, first: int, end: int, candidates: Array, above: f
     return NO_SLOT
 
 
+@helper
+def best_with(slots: Array, spans: Array, child: int, parent: int, candidates: Array, above: float) -> int:
+    """The slot of the best family among the candidates that has `parent`, if it scores `above`."""
+    span = spans[child, parent & PARENT_BITS]
+    return _first_within(slots, span[0], span[1], candidates, above)
+
+
+@helper
+def best_within(slots: Array, spans: Array, child: int, candidates: Array, at_most: float) -> int:
+    """The slot of the best family among the candidates, which is known to score `at_most`."""
+    first, end = spans[child, ALL, 0], spans[child, ALL, 1]
+    return _first_within(slots, _first_below(slots, first, end, at_most), end, candidates, -np.inf)
+
+
 @kernel
 def enter_all(catalogue: Catalogue, families: Families) -> bool:
     """False if there is no room for all."""
     slots, spans = catalogue.slots, catalogue.spans
     for index in range(len(families.scores)):
         child, family, score = families.children[index], families.parents[index], families.scores[index]
-        first, end = np.int64(spans[child, ALL, 0]), np.int64(spans[child, ALL, 1])
-        slot = first_below(slots, first, end, score)
+        first, end = spans[child, ALL, 0], spans[child, ALL, 1]
+        slot = _first_below(slots, first, end, score)
         while slot < end and score_at(slots, slot) == score and not same(family, slots[slot]):
             slot += 1
         if slot < end and score_at(slots, slot) == score:
@@ -96,8 +110,8 @@ def enter_all(catalogue: Catalogue, families: Families) -> bool:
 @helper
 def _insert(catalogue: Catalogue, child: int, parent: int, family: Array, score: float) -> None:
     slots, span = catalogue.slots, catalogue.spans[child, parent]
-    first, end = np.int64(span[0]), np.int64(span[1])
-    place, target = first_below(slots, first, end, score), first
+    first, end = span[0], span[1]
+    place, target = _first_below(slots, first, end, score), first
     if (end - first) & (end - first - 1) == 0:
         target = _take_room(catalogue, max(2 * (end - first), 1))
         move_rows(slots, target, first, place - first)

@@ -50,7 +50,7 @@ def _list_neighbours(
 ) -> int:
     count = 0
     for index in range(len(families)):
-        y, family = np.int64(families[index, -1]), families[index][:-1]
+        y, family = int(np.int64(families[index, -1])), families[index][:-1]
         if dear[index]:
             count = _listed(found, count, y, family, local_score(scoring, y, family))
         else:

@@ -10,12 +10,11 @@ from evo_bn.kernels.chance import below, permute
 from evo_bn.kernels.jit import Array, helper, kernel
 from evo_bn.kernels.primitives import stack_ints, stack_words
 from evo_bn.operators.local_search.ordering.catalogue import (
-    ALL,
     NO_SLOT,
     PARENT_BITS,
     Catalogue,
-    first_below,
-    first_within,
+    best_with,
+    best_within,
     score_at,
 )
 
@@ -52,8 +51,7 @@ def choose_families(catalogue: Catalogue, order: Order) -> bool:
     before = stack_words(order.before.shape[1])
     for place in range(len(order.variables)):
         y = order.variables[place]
-        first, end = np.int64(catalogue.spans[y, ALL, 0]), np.int64(catalogue.spans[y, ALL, 1])
-        slot = first_within(catalogue.slots, first, end, before, -np.inf)
+        slot = best_within(catalogue.slots, catalogue.spans, y, before, np.inf)
         if slot == NO_SLOT:
             return False
         _choose(catalogue.slots, order, y, slot)
@@ -92,36 +90,21 @@ def _wake(order: Order, awake: Array) -> None:
 
 @helper
 def _move(catalogue: Catalogue, order: Order, v: int, stream: Array) -> tuple[float, int]:
-    slots, spans, tops, _, _ = catalogue
-    variables, before, parents, local, _ = order
-    count, home = len(variables), size(before[v])
-    # The variables whose families change on the way, and their new slots.
-    changed, new_slots, ahead = stack_ints(count), stack_ints(count), stack_words(before.shape[1])
+    """Take v to one of its best places. Returns the gain, and the local scores looked up."""
+    slots, spans, local = catalogue.slots, catalogue.spans, order.local
+    count, home, ahead = len(local), size(order.before[v]), stack_words(order.before.shape[1])
+    changed, new_slots = stack_ints(count), stack_ints(count)  # the others whose families change on the way
     best_gain, best_place, best_slot, best_changes = 0.0, home, NO_SLOT, (0, 0)
     changes = ties = looked_up = 0
     for step in range(-1, 2, 2):
-        assign(ahead, before[v])
-        family, score, slot = parents[v], local[v], NO_SLOT
+        assign(ahead, order.before[v])
+        family, score, slot = order.parents[v], local[v], NO_SLOT
         gain, losses, place, first = 0.0, 0, home, changes
         while losses <= _REACH:
-            # The taker gains a candidate, and the giver loses one.
-            start, w, may_take, must_give = place, 0, False, False
-            while not (may_take or must_give):
-                place += step
-                if place < 0 or place >= count:
-                    break
-                w = variables[np.uint64(place)]
-                toggle(ahead, w)
-                if step > 0:
-                    may_take, must_give = tops[v, w & PARENT_BITS] > score, has(parents[np.uint64(w)], v)
-                else:
-                    may_take, must_give = (
-                        tops[np.uint64(w), v & PARENT_BITS] > local[np.uint64(w)],
-                        has(family, w),
-                    )
-            # All places up to here score alike.
+            start = place
+            place, may_take, must_give = _walk(catalogue.tops, order, v, family, score, ahead, place, step)
             if gain >= best_gain:
-                stretch = step * (place - start)
+                stretch = step * (place - start)  # places that all score alike
                 ties = ties + stretch if gain == best_gain else stretch
                 lot = below(stream, ties)
                 if lot < stretch:
@@ -129,43 +112,66 @@ def _move(catalogue: Catalogue, order: Order, v: int, stream: Array) -> tuple[fl
                     best_changes = first, changes
             if not (may_take or must_give):
                 break
-            taker, giver = (v, w) if step > 0 else (w, v)
-            takers, givers = (ahead, before[w]) if step > 0 else (before[w], ahead)
-            taker_score, giver_score = (score, local[w]) if step > 0 else (local[w], score)
-            taken = given = NO_SLOT
-            toggle(before[w], v)
-            if may_take:
-                span = spans[taker, giver & PARENT_BITS]
-                taken = first_within(slots, np.int64(span[0]), np.int64(span[1]), takers, taker_score)
-            if must_give:
-                low, end = np.int64(spans[giver, ALL, 0]), np.int64(spans[giver, ALL, 1])
-                given = first_within(slots, first_below(slots, low, end, giver_score), end, givers, -np.inf)
-            toggle(before[w], v)
-            looked_up += 2
-            if must_give and given == NO_SLOT:
+            w, looked_up = order.variables[place], looked_up + 2
+            before = order.before[w]
+            toggle(before, v)
+            if step > 0:
+                ours = best_with(slots, spans, v, w, ahead, score) if may_take else NO_SLOT
+                theirs = given = best_within(slots, spans, w, before, local[w]) if must_give else NO_SLOT
+            else:
+                ours = given = best_within(slots, spans, v, ahead, score) if must_give else NO_SLOT
+                theirs = best_with(slots, spans, w, v, before, local[w]) if may_take else NO_SLOT
+            toggle(before, v)
+            if must_give and given == NO_SLOT:  # a required arc
                 break
-            ours, theirs = (taken, given) if step > 0 else (given, taken)
             change = 0.0
             if ours != NO_SLOT:
                 change = score_at(slots, ours) - score
                 family, score, slot = slots[ours], score_at(slots, ours), ours
             if theirs != NO_SLOT:
                 change += score_at(slots, theirs) - local[w]
-                changed[changes], new_slots[changes] = w, theirs
-                changes += 1
+                changed[changes], new_slots[changes], changes = w, theirs, changes + 1
             gain += change
             losses += change < 0 and gain < 0
-    step = 1 if best_place > home else -1
-    for place in range(home + step, best_place + step, step):
-        w = variables[place - step] = variables[place]
-        toggle(before[w], v)
-        toggle(before[v], w)
-    variables[best_place] = v
+    _carry(order, home, best_place)
     if best_slot != NO_SLOT:
         _choose(slots, order, v, best_slot)
     for index in range(best_changes[0], best_changes[1]):
         _choose(slots, order, changed[index], new_slots[index])
     return best_gain, looked_up
+
+
+@helper
+def _walk(
+    tops: Array, order: Order, v: int, family: Array, score: float, ahead: Array, place: int, step: int
+) -> tuple[int, bool, bool]:
+    """Pass variables, updating `ahead`, up to one at which a family may change, or off the end.
+
+    Returns the place, whether the one that is now later may take the other, and whether the earlier loses it.
+    """
+    may_take = must_give = False
+    while not (may_take or must_give):
+        place += step
+        if place < 0 or place >= len(order.variables):
+            break
+        w = order.variables[np.uint64(place)]
+        toggle(ahead, w)
+        row = np.uint64(w)
+        if step > 0:
+            may_take, must_give = tops[v, w & PARENT_BITS] > score, has(order.parents[row], v)
+        else:
+            may_take, must_give = tops[row, v & PARENT_BITS] > order.local[row], has(family, w)
+    return place, may_take, must_give
+
+
+@helper
+def _carry(order: Order, source: int, target: int) -> None:
+    v, step = order.variables[source], 1 if target > source else -1
+    for place in range(source + step, target + step, step):
+        w = order.variables[place - step] = order.variables[place]
+        toggle(order.before[w], v)
+        toggle(order.before[v], w)
+    order.variables[target] = v
 
 
 @helper
