@@ -11,7 +11,7 @@ from evo_bn.scores.engine.local import Scoring, local_score, toggle_scores
 from evo_bn.scores.engine.source import Families
 
 _STAND_INS = 5  # for each parent: the best variables to take its place
-_MOST_COUNTS = 4e8
+_MOST_COUNTS, _CELLS_PER_ROW = 4e8, 1000
 
 
 def neighbours(problem: Problem, families: Array) -> Families:
@@ -33,11 +33,10 @@ def exploring_cost(problem: Problem, families: Array) -> Array:
 
 
 def _is_dear(problem: Problem, families: Array) -> Array:
-    """Whether a family's table is too large to count against every variable, were all families like it."""
+    """Whether a family's table is nearly all empty, or too large were all families like it."""
     arities, rows = problem.scorer.source.arities, problem.scorer.source.rows_per_score
-    most_cells = _MOST_COUNTS / (len(arities) * arities.sum())
-    if rows <= most_cells:
-        return np.zeros(len(families), bool)
+    affordable = _MOST_COUNTS / (len(arities) * arities.sum())
+    most_cells = affordable if rows > affordable else _CELLS_PER_ROW * rows or np.inf
     sizes = np.log(arities)
     return to_flags(families[:, :-1].copy(), len(arities)) @ sizes + sizes[families[:, -1]] > np.log(
         most_cells
