@@ -129,11 +129,18 @@ class Mutate:
         self.variation.apply(individuals)
 
 
-def mate(variation: Variation, first: Individual, second: Individual) -> tuple[Individual, Individual]:
-    admit(variation.problem, pair := [first, second])
-    crossed = 1 + variation.crosses_both
-    variation.apply(pair[:crossed], pair[::-1][:crossed])
-    return first, second
+class Mate:
+    def __init__(self, variation: Variation) -> None:
+        self.variation = variation
+
+    def __call__(self, first: Individual, second: Individual) -> tuple[Individual, Individual]:
+        admit(self.variation.problem, pair := [first, second])
+        crossed = 1 + self.variation.crosses_both
+        self.batch(pair[:crossed], pair[::-1][:crossed])
+        return first, second
+
+    def batch(self, individuals: Sequence[Individual], mates: Sequence[Individual]) -> None:
+        self.variation.apply(individuals, mates)
 
 
 class Evaluate:

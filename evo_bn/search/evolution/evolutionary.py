@@ -16,7 +16,7 @@ from evo_bn.operators.registry import OPERATORS, AnyDistribution, AnyInitialiser
 from evo_bn.operators.selection import all_children, other_parents, tournament
 from evo_bn.operators.variation import Variation
 from evo_bn.search.algorithm import Algorithm, Found, Map
-from evo_bn.search.evolution.entries import Evaluate, Initialise, Mutate, found_population, mate, seal
+from evo_bn.search.evolution.entries import Evaluate, Initialise, Mate, Mutate, found_population, seal
 from evo_bn.search.evolution.islands import Islands
 from evo_bn.search.evolution.loop import Engine, Evolution
 from evo_bn.search.evolution.parts import AnyCustomiser, AnyFitness, AnySurvival
@@ -82,7 +82,7 @@ class Evolutionary(Algorithm):
         toolbox.register("select_mates", other_parents, rng=rng)
         toolbox.register("crossovers", self._crossovers, toolbox.variation)
         toolbox.register("mutate", Mutate(toolbox.variation))
-        toolbox.register("mate", mate, toolbox.variation)
+        toolbox.register("mate", Mate(toolbox.variation))
         toolbox.register("evaluate", Evaluate(toolbox.problem))
         toolbox.register("deduplicate", all_children)
         toolbox.register("adapt", toolbox.variation.adapt)

@@ -142,10 +142,12 @@ class Evolution(Engine):
     def _mate(self, children: list[Individual]) -> list[Individual]:
         toolbox = self.toolbox
         self.ignored_mate &= not children
-        mates = toolbox.select_mates(self.population, children) if children else []
-        return [
-            toolbox.mate(child, toolbox.clone(mate))[0] for child, mate in zip(children, mates, strict=True)
-        ]
+        mates = list(map(toolbox.clone, toolbox.select_mates(self.population, children) if children else []))
+        if children and (batch := batch_form(toolbox, "mate")):
+            admit(self.problem, children + mates)
+            batch(children, mates)
+            return children
+        return [toolbox.mate(child, mate)[0] for child, mate in zip(children, mates, strict=True)]
 
     def _mutate(self, children: list[Individual]) -> list[Individual]:
         if children and (batch := batch_form(self.toolbox, "mutate")):

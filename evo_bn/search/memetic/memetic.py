@@ -26,8 +26,8 @@ Effort = Annotated[float, Field(gt=0)]
 _PRIOR = {"delete_d": 3, "reverse_d": 3, "delete_u": 2, "insert_u": 0.5} | dict.fromkeys(_CROSSOVERS, 15)
 _DISTRIBUTION = {"name": "pursuit", "credit": "improvement", "floor": 0.8, "prior": _PRIOR}
 _PATIENCE, _EFFORT = 1.0, 2.0
-# Where the best network tends to come early, a search waits only a few times as long as that took.
-_LEAST_PATIENCE, _TIMES_AS_LONG = 0.1, 3.0
+# A search waits for so many units, and so many times the work that found its best, which on numbers is early.
+_WAIT_IF_RUGGED, _WAIT_IF_SMOOTH = (0.3, 3.0), (0.02, 1.0)
 # A time limit says that the user will wait.
 _PATIENCE_WITH_TIME_LIMIT = 40.0
 # Mutation alone must do the work, so a unit is 20 children per pair of variables.
@@ -69,18 +69,13 @@ class Memetic(Evolutionary):
     def _finished(self, toolbox: Toolbox, monitor: Monitor) -> str | None:
         history, timed, unit = monitor.logbook, monitor.time_limit is not None, _unit_of_work(toolbox.problem)
         found = history[bisect_left(history, monitor.best, key=lambda row: row["best"])]
-        patience = self.patience or (_PATIENCE_WITH_TIME_LIMIT if timed else _PATIENCE)
-        if not (self.patience or timed or toolbox.problem.scorer.source.rugged):
-            so_far = _work_since(history[0], monitor, toolbox) - _work_since(found, monitor, toolbox)
-            patience = min(
-                patience, _LEAST_PATIENCE + _TIMES_AS_LONG * (so_far + history[0]["local_scores"]) / unit
-            )
+        waited = _work_since(found, monitor, toolbox) / unit
+        spent = _work_since(history[0], monitor, toolbox) / unit
+        least, times = _WAIT_IF_RUGGED if toolbox.problem.scorer.source.rugged else _WAIT_IF_SMOOTH
+        earned = least + times * (history[0]["local_scores"] / unit + spent - waited)
+        patience = self.patience or (_PATIENCE_WITH_TIME_LIMIT if timed else min(earned, _PATIENCE))
         effort = self.effort or (math.inf if timed else _EFFORT)
-        if _work_since(found, monitor, toolbox) >= patience * unit:
-            return "stagnation"
-        return (
-            "effort" if _work_since(history[0], monitor, toolbox) >= effort * unit else self.finished(monitor)
-        )
+        return "stagnation" if waited >= patience else "effort" if spent >= effort else self.finished(monitor)
 
 
 def _unit_of_work(problem: Problem) -> float:
