@@ -90,7 +90,7 @@ def accuracy(tables: Iterator[Table], alone: bool) -> None:
             {"rows": int(rows), "kind": kind} | cell | {f"{w} s": o.seconds for w, o in found.items()}
         )
     sums = pd.DataFrame(cells).groupby(["rows", "kind"], sort=False).sum(min_count=1)
-    print(sums.round(1).to_string(), sums.groupby("rows").sum().round(1), sep="\n\n")
+    print(sums.round(2).to_string(), sums.groupby("rows").sum().round(1), sep="\n\n")
 
 
 def speed(columns: int, seed: int) -> None:

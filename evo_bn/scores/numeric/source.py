@@ -57,7 +57,7 @@ class NumericSource(ScoreSource):
         self.equivalent = equivalent and not len(moments.roles.curved)
         self.rows_per_score = len(moments.weights)
         categorical = np.flatnonzero(moments.roles.category != NONE)
-        self.rugged = 3 * len(categorical) > 2 * len(self.names)
+        self.rugged = 5 * len(categorical) > 4 * len(self.names)
         self._categorical = categorical[np.argsort(moments.roles.category[categorical])]
         self._threads = threading.local()
 

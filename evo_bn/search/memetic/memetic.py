@@ -27,7 +27,7 @@ _PRIOR = {"delete_d": 3, "reverse_d": 3, "delete_u": 2, "insert_u": 0.5} | dict.
 _DISTRIBUTION = {"name": "pursuit", "credit": "improvement", "floor": 0.8, "prior": _PRIOR}
 _PATIENCE, _EFFORT = 1.0, 2.0
 # A search waits for so many units, and so many times the work that found its best, which on numbers is early.
-_WAIT_IF_RUGGED, _WAIT_IF_SMOOTH = (0.3, 3.0), (0.02, 1.0)
+_WAIT_IF_RUGGED, _WAIT_IF_SMOOTH = (0.3, 3.0), (0.05, 1.0)
 # A time limit says that the user will wait.
 _PATIENCE_WITH_TIME_LIMIT = 40.0
 # Mutation alone must do the work, so a unit is 20 children per pair of variables.
