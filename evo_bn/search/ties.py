@@ -3,6 +3,9 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -56,8 +59,9 @@ class _Plateau:
             before = self._dag.copy()
             for copies in self._copies():
                 self._exchange(copies)
-            for x, y in self._arcs():
-                self._replace(x, y)
+            for y, arcs in groupby(self._arcs(), itemgetter(1)):
+                for x in self._replaceable(y, [x for x, _ in arcs]):
+                    self._replace(x, y)
             if np.array_equal(before, self._dag):
                 break
         return self._dag
@@ -65,10 +69,10 @@ class _Plateau:
     def _copies(self) -> list[list[int]]:
         """Sets of joined variables that score alike given any one parent, such as a code and its label."""
         sets: dict[int, set[int]] = {}
-        nobody = np.zeros_like(self._dag[0])
+        top = cache(lambda x: np.nan if self._spent() else self._alone(x).max())
         for x, y in self._arcs():
-            if self._arities[x] == self._arities[y] and not self._spent():
-                ours, theirs = self._toggles(x, nobody), self._toggles(y, nobody)
+            if self._arities[x] == self._arities[y] and top(x) == top(y) and not self._spent():
+                ours, theirs = self._alone(x), self._alone(y)
                 theirs[[x, y]] = theirs[[y, x]]
                 if np.array_equal(ours, theirs):
                     joined = sets.get(x, {x}) | sets.get(y, {y})
@@ -84,6 +88,14 @@ class _Plateau:
         place[copies] = sorted(copies, key=np.bitwise_count(ancestors).sum(axis=1).item)
         if place[copies].tolist() != copies:
             self._take_if_tied(to_rows(to_flags(self._dag, variables)[place][:, place]))
+
+    def _replaceable(self, y: int, parents: list[int]) -> list[int]:
+        """All, if one adds nothing, or scores as another variable does alone. These rows are mostly cached."""
+        if self._spent():
+            return []
+        scores, alone = self._toggles(y, self._dag[y]), self._alone(y)
+        is_idle, twins = scores[parents] == scores[y], np.count_nonzero(alone[parents, None] == alone)
+        return parents if twins > len(parents) or is_idle.any() else []
 
     def _replace(self, x: int, y: int) -> None:
         """Drop the parent x, or else put the plainest variable in its place that does as well."""
@@ -110,6 +122,10 @@ class _Plateau:
         children, parents = np.nonzero(to_flags(self._dag, len(self._dag)))
         order = np.lexsort((-self._plainness[parents], self._plainness[children]))
         return list(zip(parents[order].tolist(), children[order].tolist(), strict=True))
+
+    def _alone(self, child: int) -> Array:
+        """The child's score with each variable as its only parent."""
+        return self._toggles(child, np.zeros_like(self._dag[0]))
 
     def _toggles(self, child: int, parents: Array) -> Array:
         self._problem.scorer.run(toggle_scores, child, parents, scores := np.empty(len(self._dag)))
