@@ -90,7 +90,7 @@ class _Plateau:
             self._take_if_tied(to_rows(to_flags(self._dag, variables)[place][:, place]))
 
     def _replaceable(self, y: int, parents: list[int]) -> list[int]:
-        """All, if one adds nothing, or scores as another variable does alone. These rows are mostly cached."""
+        """All, if one adds nothing, or scores alone as another variable does. Both rows are often cached."""
         if self._spent():
             return []
         scores, alone = self._toggles(y, self._dag[y]), self._alone(y)

@@ -212,4 +212,5 @@ STUDIES = {
     "equal-work": race,
     "equal-time": race,
     "memetic-ablation": memetic_ablation,
+    "memetic-long": memetic_ablation,
 }
