@@ -29,8 +29,10 @@ class Found:
 
 
 class Algorithm(Settings):
+    """`memory_share` is the part of `cache_megabytes` that it takes for a store of its own."""
+
     evolves: ClassVar[bool] = False
-    memory_share: ClassVar[float] = 0.0  # of `cache_megabytes`, for a store of its own
+    memory_share: ClassVar[float] = 0.0
 
     def search(self, problem: Problem, monitor: Monitor, rng: np.random.Generator, map: Map) -> Found:
         """Find a DAG that obeys the constraints, recording progress and why it stopped in `monitor`."""

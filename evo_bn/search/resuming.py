@@ -10,7 +10,7 @@ from evo_bn.parallel.workers import is_address
 from evo_bn.search.settings import Run
 
 _LIMITS = ("time_limit", "target_score", "max_local_scores")  # Each is a reason to stop, too.
-# These decide where a run works and when it stops, but not the way that it takes.
+# These decide where a run works and when it stops, but not the way that it takes, unless a catalogue fills.
 _FREE = {"jobs", "backend", "cache_megabytes", "checkpoint_interval", *_LIMITS}
 
 

@@ -51,7 +51,7 @@ def test_the_rehearsal_finds_the_types_that_real_searches_use():
     found = pickle.loads(subprocess.check_output([sys.executable, "-c", code % plan], cwd=ROOT))
     for search in plan:
         ahead.rehearse(**search)
-    assert {"advance", "mutate", "settle", "family_score"} <= {name for _, name, _ in found}
+    assert {"advance", "mutate", "move_variables", "family_score"} <= {name for _, name, _ in found}
     unused = [
         name for home, name, given in found if given not in getattr(import_module(home), name).overloads
     ]

@@ -8,7 +8,7 @@ from evo_bn.graph.constraints import permits
 from evo_bn.kernels.bits import to_flags, to_set
 from evo_bn.operators.local_search.ordering import exploring
 from evo_bn.operators.local_search.ordering.catalogue import ALL, enter_all, new_catalogue
-from evo_bn.operators.local_search.ordering.order import choose_families, new_orders, settle
+from evo_bn.operators.local_search.ordering.order import choose_families, move_variables, new_orders
 from evo_bn.scores.engine.source import Families
 from evo_bn.search.settings import Run
 
@@ -57,12 +57,18 @@ def test_an_order_keeps_the_best_known_families_as_it_moves(variables, score):
         assert choose_families(catalogue, order)
         first = score_of_order(known, order.variables.tolist())
         assert first == order.local.sum()
-        settle(catalogue, order, streams[0], np.inf)
+        move_variables(catalogue, order, streams[0], np.inf)
         assert first < score_of_order(known, order.variables.tolist()) == problem.scorer.total(order.parents)
         assert all(
             np.array_equal(order.before[order.variables[place]], to_set(order.variables[:place], variables))
             for place in range(variables)
         )
+
+
+def test_parents_that_share_a_list_enter_a_family_there_once():
+    catalogue, parents = new_catalogue(600, 1), to_set([1, 257, 513], 600)[None]
+    assert enter_all(catalogue, Families(np.zeros(1, np.int64), parents, np.zeros(1)))
+    assert np.diff(catalogue.spans[0, [1, ALL]]).tolist() == [[1], [1]]
 
 
 def test_a_new_order_fits_its_graph():

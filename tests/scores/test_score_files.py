@@ -237,3 +237,10 @@ def test_a_mangled_file_is_read_rightly_or_refused(tmp_path_factory, edits):
 def test_reaches_the_optima_that_gobnilp_proved(shared, name, optimum):
     result = learn(shared / f"scores/{name}.jkl.gz", target_score=optimum - 1e-6)
     assert result.score == pytest.approx(optimum, abs=1e-6)
+
+
+@pytest.mark.parametrize("budget", [20_000, 25_000, 32_000, 36_000])
+def test_taking_up_the_list_is_not_counted_as_work(tmp_path, budget):
+    lines = (f"v{y} 2\n-1 1 v{(y + 1) % 100}\n-2 0\n" for y in range(100))
+    result = learn(written(tmp_path, "100\n" + "".join(lines)), max_local_scores=budget)
+    assert result.logbook[-1]["local_scores"] <= 1.1 * budget

@@ -1,5 +1,6 @@
 """Every study under experiments/ runs in its quick form."""
 
+import runpy
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,8 @@ STUDIES = sorted((Path(__file__).parents[2] / "experiments/studies").glob("*.tom
 
 
 @pytest.mark.parametrize("file", STUDIES, ids=lambda file: file.stem)
-def test_the_quick_form_runs(file, tmp_path, request, undrawn):
+def test_the_quick_form_runs(file, tmp_path, request, undrawn, own_registries):
+    runpy.run_path(file.with_name("memetic_parts.py"))
     needs_tables = isinstance(read_study(file, quick=True).data_blocks[0], TableData)
     folder = request.getfixturevalue("shared") / "classification" if needs_tables else None
     result = evo_bn.study(file, tmp_path, quick=True, folder=folder)

@@ -13,12 +13,14 @@ from deap.base import Toolbox
 from evo_bn.kernels.chance import new_streams
 from evo_bn.kernels.jit import Array
 from evo_bn.operators.core.individual import Individual, as_bytes, graphs_of, set_graphs
+from evo_bn.operators.core.problem import Problem
 from evo_bn.operators.core.turn import TURN, Turn, in_turn, in_turns
 from evo_bn.operators.local_search.ordering.catalogue import Catalogue, enter_all, new_catalogue
 from evo_bn.operators.local_search.ordering.exploring import exploring_cost, neighbours
-from evo_bn.operators.local_search.ordering.order import Order, choose_families, new_orders, settle
+from evo_bn.operators.local_search.ordering.order import Order, choose_families, move_variables, new_orders
 from evo_bn.parallel.workers import Workers
 from evo_bn.scores.engine.scorer import rescore
+from evo_bn.scores.engine.source import Families
 
 _TASKS_AT_ONCE = 32
 
@@ -38,7 +40,9 @@ class Reordering:
         """The families of the `known` individuals join the catalogue first."""
         scorer, turn, began = self._scorer, TURN.get(), self._scorer.requested
         catalogue = self._catalogue = self._catalogue or self._rebuilt()
-        self._explore(catalogue, np.concatenate([self._problem.constraints.required[None], graphs_of(known)]))
+        self._explore(
+            catalogue, np.array([self._problem.constraints.required, *(one.parents for one in known)])
+        )
         streams = new_streams(self._toolbox.rng, len(children))
         orders = new_orders(graphs_of(children), streams)
         if not all(choose_families(catalogue, order) for order in orders):
@@ -46,7 +50,7 @@ class Reordering:
         # To move at once is quick, which suits the first founders, but draws orders toward known families.
         if turn.children:
             self._grow(catalogue, orders)
-        move = partial(_settle, catalogue, turn, turn.left(scorer) / len(orders) - scorer.variables)
+        move = partial(_move_in_time, catalogue, turn, turn.left(scorer) / len(orders) - scorer.variables)
         scorer.charge(sum(self._threads.map(move, zip(orders, streams, strict=True))))
         self._grow(catalogue, orders)
         graphs = np.array([order.parents for order in orders])
@@ -60,21 +64,20 @@ class Reordering:
     def make_room(self) -> None:
         """Forget a catalogue that is full."""
         self._catalogue = self._catalogue or self._rebuilt()
-        if not self._grows and not self._scorer.source.families:
+        if not self._grows and self._toolbox.explored:
             self._catalogue = None
             self._toolbox.explored.clear()
 
     def _rebuilt(self) -> Catalogue:
-        problem, scorer, explored = self._problem, self._scorer, self._toolbox.explored
-        catalogue = new_catalogue(problem.variables, problem.spare_megabytes)
-        self._grows = True
-        if listed := scorer.source.families:
+        """This is not counted as work: it repeats what a checkpoint has counted, or reads a list."""
+        problem, scorer, requested = self._problem, self._scorer, self._scorer.requested
+        catalogue, listed = new_catalogue(problem.variables, problem.spare_megabytes), scorer.source.families
+        self._grows = not listed
+        if listed:
             enter_all(catalogue, neighbours(problem, _with_children(problem.constraints.required[None])))
             enter_all(catalogue, listed)
-            self._grows = False
-        requested, earlier = scorer.requested, list(explored)
-        in_turn(scorer, Turn(), partial(self._enter_neighbours, catalogue, earlier))
-        scorer.charge(requested - scorer.requested)  # That work was counted before the checkpoint.
+        in_turn(scorer, Turn(), partial(self._enter_neighbours, catalogue, list(self._toolbox.explored)))
+        scorer.charge(requested - scorer.requested)
         return catalogue
 
     def _grow(self, catalogue: Catalogue, orders: Sequence[Order]) -> None:
@@ -97,13 +100,14 @@ class Reordering:
         count = int(costs.searchsorted(turn.left(scorer) / 2, "right"))
         # Short tasks keep a run stoppable, and a few at a time keep their results small.
         size = max(scorer.scores_per_call * len(new) // (2 * int(costs[-1])), 1)
-        tasks = [(Turn(), families[at : min(at + size, count)]) for at in range(0, count, size)]
+        timed = Turn(turn.budget._replace(local_scores=np.inf))
+        tasks = [(timed, families[at : min(at + size, count)]) for at in range(0, count, size)]
         for first in range(0, len(tasks), _TASKS_AT_ONCE):
-            if turn.ended(scorer):
-                return False
             some = tasks[first : first + _TASKS_AT_ONCE]
-            outcomes = in_turns(self._toolbox.map, scorer, partial(neighbours, problem), some)
+            outcomes = in_turns(self._toolbox.map, scorer, partial(_neighbours_in_time, problem), some)
             for (_, done), (found, _) in zip(some, outcomes, strict=True):
+                if found is None:
+                    return False
                 self._toolbox.explored |= dict.fromkeys(as_bytes(done))
                 if not enter_all(catalogue, found):
                     self._grows = False
@@ -118,5 +122,9 @@ def _with_children(graphs: Array) -> Array:
     return families.reshape(-1, families.shape[2])
 
 
-def _settle(catalogue: Catalogue, turn: Turn, local_scores: float, task: tuple[Order, Array]) -> int:
-    return 0 if turn.budget.ended(0) else settle(catalogue, *task, local_scores)
+def _neighbours_in_time(problem: Problem, families: Array) -> Families | None:
+    return None if TURN.get().ended(problem.scorer) else neighbours(problem, families)
+
+
+def _move_in_time(catalogue: Catalogue, turn: Turn, local_scores: float, task: tuple[Order, Array]) -> int:
+    return 0 if turn.budget.ended(0) else move_variables(catalogue, *task, local_scores)

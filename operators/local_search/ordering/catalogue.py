@@ -112,6 +112,8 @@ def _insert(catalogue: Catalogue, child: int, parent: int, family: Array, score:
     slots, span = catalogue.slots, catalogue.spans[child, parent]
     first, end = span[0], span[1]
     place, target = _first_below(slots, first, end, score), first
+    if place < end and score_at(slots, place) == score and same(family, slots[place]):
+        return  # Two of its parents share this list.
     if (end - first) & (end - first - 1) == 0:
         target = _take_room(catalogue, max(2 * (end - first), 1))
         move_rows(slots, target, first, place - first)

@@ -61,7 +61,7 @@ def choose_families(catalogue: Catalogue, order: Order) -> bool:
 
 
 @kernel
-def settle(catalogue: Catalogue, order: Order, stream: Array, budget: float) -> int:
+def move_variables(catalogue: Catalogue, order: Order, stream: Array, budget: float) -> int:
     """Move variables to their best places until nothing is gained. Returns the local scores looked up."""
     turns, awake = stack_ints(len(order.variables)), stack_words(order.before.shape[1])
     idle = looked_up = 0

@@ -1,6 +1,7 @@
 """The default search against exact optima, and the promises of its parts."""
 
 import gc
+import signal
 from collections import Counter
 from weakref import ref
 
@@ -198,6 +199,22 @@ def test_workers_change_nothing_even_when_the_catalogue_fills(eager, cache_megab
         for workers in ({"jobs": 1}, {"jobs": 3}, {"jobs": 2, "backend": "processes"})
     )
     assert others == [first, first]
+
+
+def test_an_interruption_ends_the_reordering_after_one_family():
+    calls = Counter()
+
+    def score(family):
+        calls["after"] += bool(calls["reordering"])
+        if calls["after"] == 1:
+            signal.raise_signal(signal.SIGINT)
+        return lopsided(family)
+
+    def note(box):
+        box.decorate("reorder", lambda own: lambda *given: calls.update(["reordering"]) or own(*given))
+
+    result = learn(table(40, seed=1), algorithm=Memetic(customise=note), score=score)
+    assert result.stop_reason == "interrupted" and 0 < calls["after"] < 8 * 40
 
 
 @pytest.mark.parametrize("seed", range(5))
