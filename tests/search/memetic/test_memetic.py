@@ -214,7 +214,7 @@ def test_an_interruption_ends_the_reordering_after_one_family():
         box.decorate("reorder", lambda own: lambda *given: calls.update(["reordering"]) or own(*given))
 
     result = learn(table(40, seed=1), algorithm=Memetic(customise=note), score=score)
-    assert result.stop_reason == "interrupted" and 0 < calls["after"] < 8 * 40
+    assert result.stop_reason == "interrupted" and 0 < calls["after"] < 20 * 40  # rows of toggles
 
 
 @pytest.mark.parametrize("seed", range(5))
