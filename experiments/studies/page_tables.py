@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -193,15 +194,17 @@ def race(folder: Path) -> Tables:
 
 def memetic_ablation(folder: Path) -> Tables:
     results = results_in(folder)
-    scores = results.pivot(index=["data", "repeat", "fold", "seed"], columns="arm", values="score")[
-        results["arm"].unique()
-    ]
-    lead = scores.sub(scores["full"], axis=0).round(4)
-    table = text(lead.groupby("data").mean().T, "+z.1f")
-    table["better/same/worse"] = [f"{sum(own > 0)}/{sum(own == 0)}/{sum(own < 0)}" for _, own in lead.items()]
-    p_values = pd.Series({arm: wilcoxon(own.to_numpy()) for arm, own in lead.drop(columns="full").items()})
-    table["p (Holm)"] = pd.Series(holm(p_values.to_numpy()), p_values.index).map("{:.2g}".format)
-    yield folder.name, table.drop("full")
+    scores = results.pivot(index=["data", "repeat", "fold", "seed"], columns="arm", values="score")
+    lead = scores[results["arm"].unique()].sub(scores["full"], axis=0).round(4).drop(columns="full")
+    is_random = lead.index.get_level_values("data").str.contains("erdos_renyi")
+    for kind, part in (("real", lead[~is_random]), ("random", lead[is_random])):
+        table = text(part.groupby("data").mean().T, "+z.1f")
+        table["better/same/worse"] = [
+            f"{sum(own > 0)}/{sum(own == 0)}/{sum(own < 0)}" for _, own in part.items()
+        ]
+        p_values = np.array([wilcoxon(own.to_numpy()) for _, own in part.items()])
+        table["p (Holm)"] = [f"{p:.2g}" for p in holm(p_values)]
+        yield f"{folder.name}-{kind}", table
 
 
 STUDIES = {

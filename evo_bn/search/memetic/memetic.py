@@ -23,7 +23,7 @@ OPERATORS = (*CHICKERING, *_CROSSOVERS)
 Effort = Annotated[float, Field(gt=0)]
 
 # A climb mends a missing or turned arc in new ways, but mostly just undoes an added one.
-_PRIOR = {"delete_d": 3, "reverse_d": 3, "delete_u": 2, "insert_u": 0.5} | dict.fromkeys(_CROSSOVERS, 15)
+_PRIOR = {"delete_d": 3, "reverse_d": 3, "delete_u": 2, "insert_u": 0.5} | dict.fromkeys(_CROSSOVERS, 8)
 _DISTRIBUTION = {"name": "pursuit", "credit": "improvement", "floor": 0.8, "prior": _PRIOR}
 _PATIENCE, _EFFORT = 1.0, 2.0
 # A search waits for so many units, and so many times the work that found its best, which on numbers is early.
