@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evo_bn.graph.ancestors import find_all_ancestors
 from evo_bn.graph.arcs import may_reverse, may_toggle
 from evo_bn.graph.constraints import Constraints
 from evo_bn.kernels.bits import add, after, has, remove, toggle
@@ -19,6 +20,7 @@ class Position(NamedTuple):
     tops: Array  # float64 [child]: the highest of each row of scores
     held: Array  # uint64 [variable, word], symmetric: the pairs that are tabu
     rank: Array  # int64 [variable]
+    ancestors: Array  # working space
 
 
 class DagWalk:
@@ -26,7 +28,8 @@ class DagWalk:
         self._problem, self._trail = problem, trail
         variables, dag = problem.variables, problem.first_dag()
         scores = np.empty((variables, variables)), np.empty(variables)
-        self._at = Position(dag, *scores, np.zeros_like(dag), problem.rank if rank is None else rank)
+        held, ancestors = np.zeros((2, *dag.shape), np.uint64)
+        self._at = Position(dag, *scores, held, problem.rank if rank is None else rank, ancestors)
         self._rescore(*range(variables))
 
     def step(self, least_gain: float = 0.0, release: float = 0.0) -> tuple[int, int] | None:
@@ -74,12 +77,14 @@ def _make_best_move(
     """
     dag, scores, held = at.dag, at.scores, at.held
     best, best_x, best_y, reverses, first = least_gain, -1, -1, False, -1
+    # The highest gains mostly stay barred by a cycle, and a search for each would take most of a step.
+    find_all_ancestors(dag, at.ancestors)
     for y in range(len(dag)):
         if at.tops[y] - scores[y, y] < best:
             continue
         for x in range(len(dag)):
             gain, place = scores[y, x] - scores[y, y], at.rank[x] * len(dag) + at.rank[y]
-            leads = gain > best or (gain == best and place < first)
+            leads = (gain > best or (gain == best and place < first)) and not has(at.ancestors[x], y)
             if leads and (gain > release or not has(held[y], x)) and may_toggle(constraints, dag, x, y):
                 best, best_x, best_y, first = gain, x, y, place
     for y in range(len(dag)):
