@@ -25,9 +25,10 @@ Effort = Annotated[float, Field(gt=0)]
 # A climb mends a missing or turned arc in new ways, but mostly just undoes an added one.
 _PRIOR = {"delete_d": 3, "reverse_d": 3, "delete_u": 2, "insert_u": 0.5} | dict.fromkeys(_CROSSOVERS, 8)
 _DISTRIBUTION = {"name": "pursuit", "credit": "improvement", "floor": 0.8, "prior": _PRIOR}
-_PATIENCE, _EFFORT = 1.0, 2.0
+_PATIENCE = 1.0
+_VARIABLES_PER_EFFORT = 300  # On a wide table, the founders alone take most of a unit.
 # A search waits for so many units, and so many times the work that found its best, which on numbers is early.
-_WAIT_IF_RUGGED, _WAIT_IF_SMOOTH = (0.3, 3.0), (0.05, 1.0)
+_WAIT_IF_RUGGED, _WAIT_IF_SMOOTH = (0.2, 2.0), (0.05, 1.0)
 # A time limit says that the user will wait.
 _PATIENCE_WITH_TIME_LIMIT = 40.0
 # Mutation alone must do the work, so a unit is 20 children per pair of variables.
@@ -74,7 +75,8 @@ class Memetic(Evolutionary):
         least, times = _WAIT_IF_RUGGED if toolbox.problem.scorer.source.rugged else _WAIT_IF_SMOOTH
         earned = least + times * (history[0]["local_scores"] / unit + spent - waited)
         patience = self.patience or (_PATIENCE_WITH_TIME_LIMIT if timed else min(earned, _PATIENCE))
-        effort = self.effort or (math.inf if timed else _EFFORT)
+        untimed = min(max(toolbox.problem.variables / _VARIABLES_PER_EFFORT, 1.0), 2.0)
+        effort = self.effort or (math.inf if timed else untimed)
         return "stagnation" if waited >= patience else "effort" if spent >= effort else self.finished(monitor)
 
 
