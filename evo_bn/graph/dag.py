@@ -8,6 +8,7 @@ lazy import networkx
 from evo_bn.errors import InputError
 from evo_bn.graph.encoding import Arc, Names, show_arcs
 from evo_bn.kernels.bits import after, assign, has, remove, subtract, unite
+from evo_bn.kernels.chance import permute
 from evo_bn.kernels.jit import Array, helper, kernel
 from evo_bn.kernels.primitives import stack_ints, stack_words
 
@@ -16,6 +17,13 @@ from evo_bn.kernels.primitives import stack_ints, stack_words
 def sort_topologically(parents: Array, order: Array) -> bool:
     """Rearrange the permutation `order` so that parents come first, moving few. False on a cycle."""
     return _depth_first(parents, order, stack_ints(len(parents))) == 0
+
+
+@helper
+def draw_order(parents: Array, stream: Array, order: Array) -> None:
+    """A random order in which parents come first."""
+    permute(stream, order)
+    sort_topologically(parents, order)
 
 
 @helper

@@ -26,9 +26,9 @@ class Budget(NamedTuple):
     target: float = math.inf
     given_at: float = math.inf  # Time spent compiling after this moves the deadline.
 
-    def split(self, parts: int, at_most: float = math.inf) -> Budget:
-        """For one of several tasks, which share the local scores, or `at_most` of them."""
-        return self._replace(local_scores=min(self.local_scores, at_most) / parts)
+    def split(self, parts: int) -> Budget:
+        """For one of several tasks, which share the local scores."""
+        return self._replace(local_scores=self.local_scores / parts)
 
     def ended(self, local_scores: float, best: float = -math.inf) -> str | None:
         """The reason to stop after spending `local_scores` and reaching `best`, if there is one."""

@@ -3,9 +3,9 @@
 import numpy as np
 
 from evo_bn.graph.constraints import Constraints
-from evo_bn.graph.dag import sort_topologically
+from evo_bn.graph.dag import draw_order, sort_topologically
 from evo_bn.kernels.bits import assign, has, remove, size
-from evo_bn.kernels.chance import below, new_streams, permute
+from evo_bn.kernels.chance import below, new_streams
 from evo_bn.kernels.jit import Array, kernel
 from evo_bn.kernels.primitives import stack_ints, stack_words
 from evo_bn.operators.core.operator import NO_ENTRY_POINT, VALID, Operator
@@ -77,10 +77,8 @@ def _graft(dag: Array, donor: Array, differences: Array, stream: Array) -> None:
 @kernel
 def _share_places(constraints: Constraints, dag: Array, mate: Array, stream: Array) -> None:
     ours, theirs, freed = stack_ints(len(dag)), stack_ints(len(dag)), stack_ints(len(dag))
-    permute(stream, ours)
-    sort_topologically(dag, ours)
-    permute(stream, theirs)
-    sort_topologically(mate, theirs)
+    draw_order(dag, stream, ours)
+    draw_order(mate, stream, theirs)
     for y in range(len(dag)):
         freed[y] = below(stream, 2)
     at_theirs = 0
@@ -96,8 +94,7 @@ def _share_places(constraints: Constraints, dag: Array, mate: Array, stream: Arr
 @kernel
 def _merge_orders(dag: Array, mate: Array, stream: Array) -> None:
     ours, theirs, placed = stack_ints(len(dag)), stack_ints(len(dag)), stack_ints(len(dag))
-    permute(stream, ours)
-    sort_topologically(dag, ours)
+    draw_order(dag, stream, ours)
     assign(theirs, ours)
     sort_topologically(mate, theirs)
     at_ours = at_theirs = 0

@@ -1,6 +1,6 @@
 """Take the better families of another DAG, without closing a cycle."""
 
-from evo_bn.graph.dag import find_cycle, sort_topologically
+from evo_bn.graph.dag import draw_order, find_cycle
 from evo_bn.kernels.bits import add, assign, has, same
 from evo_bn.kernels.chance import permute
 from evo_bn.kernels.jit import Array, helper, kernel
@@ -44,8 +44,7 @@ def exchange_families(scoring: Scoring, dag: Array, donor: Array, stream: Array,
 def random_positions(dag: Array, stream: Array, position: Array) -> None:
     """Each variable's place in a random topological order."""
     order = stack_ints(len(dag))
-    permute(stream, order)
-    sort_topologically(dag, order)
+    draw_order(dag, stream, order)
     for index in range(len(dag)):
         position[order[index]] = index
 

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import PositiveInt
 
 from evo_bn.graph.constraints import Constraints, permits
-from evo_bn.graph.dag import sort_topologically
+from evo_bn.graph.dag import draw_order, sort_topologically
 from evo_bn.kernels.bits import add, after, fill, has, nth_member, remove, size, subtract, unite
-from evo_bn.kernels.chance import below, new_streams, permute
+from evo_bn.kernels.chance import below, new_streams
 from evo_bn.kernels.jit import Array, helper, kernel
 from evo_bn.kernels.primitives import stack_ints, stack_words
 from evo_bn.operators.core.operator import INVALID, VALID, Operator
@@ -88,8 +88,7 @@ def grow_region(dag: Array, first: int, wanted: int, stream: Array, region: Arra
 @helper
 def _permute_region(constraints: Constraints, dag: Array, region: Array, stream: Array) -> None:
     order, places = stack_ints(len(dag)), stack_ints(len(dag))
-    permute(stream, order)
-    sort_topologically(dag, order)
+    draw_order(dag, stream, order)
     count = 0
     for place in range(len(order)):
         if has(region, order[place]):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_bn.graph.dag import sort_topologically
+from evo_bn.graph.dag import draw_order
 from evo_bn.kernels.bits import add, assign, fill, has, overlap, size, toggle, unite
 from evo_bn.kernels.chance import below, permute
 from evo_bn.kernels.jit import Array, helper, kernel
@@ -41,8 +41,7 @@ def new_orders(graphs: Array, streams: Array) -> list[Order]:
 @kernel
 def _draw_orders(graphs: Array, streams: Array, orders: Array) -> None:
     for index in range(len(graphs)):
-        permute(streams[index], orders[index])
-        sort_topologically(graphs[index], orders[index])
+        draw_order(graphs[index], streams[index], orders[index])
 
 
 @kernel
